@@ -4,115 +4,126 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
-
-	"github.com/kioku/kioku/core/internal/analysis"
 )
 
 // An ID names one version of a record. IDs count from zero and are never reused.
 type ID uint32
 
-// facts are what filters and ranking need to know of a record.
-type facts struct {
-	stamp        uint64
-	updated, due int64 // Unix microseconds
-	length       uint32
-	class        uint32 // a place in catalog.classes, from 1; 0 if there is no such record
-	punctuation  analysis.Punctuation
-}
-
-const never = math.MaxInt64
-
-// micros returns t in the catalog's unit, or unset if t is zero.
-func micros(t time.Time, unset int64) int64 {
-	if t.IsZero() {
-		return unset
-	}
-	return t.UnixMicro()
-}
-
-// A chunk is stored as the fields of up to chunkLen consecutive facts, in order
-// and little-endian, less any removed records at its end. Each rewrite gets a
-// higher sequence number.
-const (
-	chunkLen  = 110
-	factsSize = 36
-)
-
-// The catalog holds every record's facts in memory, so that filtering, counting
-// and scoring take no SQL. It is stored in chunks: loading it takes few steps,
-// and a change rewrites and reloads one page.
+// The catalog holds what filters and ranking need to know of every record, so
+// that they take no SQL for each.
+//
+// It is stored in chunks of consecutive IDs, and a change rewrites one. Every
+// search needs the records' lengths and classes, so those are always in memory.
+// Their [details] are several times larger, and are read when they are asked for.
 type catalog struct {
 	generation int64 // counts commits; -1 before the first load
 	seq        int64 // of the last chunk loaded
-	facts      []facts
-	classes    []Class // classes[0] stands for no record
 	state      State
 	length     int64 // of all the records that are not hidden
+
+	lengths []uint16 // by ID, in words
+	classOf []uint32 // by ID, a place in classes
+	classes []Class  // classes[0] stands for no record
+	chunks  []chunk
+}
+
+const (
+	chunkLen = 144 // records, whose details fill a page
+	// maxLength stands for any longer record, as the highest level of a
+	// [Posting] does for any higher count.
+	maxLength = math.MaxUint16
+)
+
+// A chunk is stored as each record's length, little-endian, and class, a varint,
+// less any removed records at its end. Each rewrite gets a higher sequence number.
+type chunk struct {
+	digest  uint64             // the wrapping sum of its stamps
+	details *[chunkLen]details // nil until they are read
 }
 
 func newCatalog() catalog {
 	return catalog{generation: -1, classes: []Class{{Hidden: true}}}
 }
 
-// set replaces the facts of a record and keeps the totals right.
-func (c *catalog) set(id ID, f facts) {
-	c.count(&c.facts[id], -1)
-	c.facts[id] = f
-	c.count(&f, +1)
+// ids returns a number above every ID.
+func (c *catalog) ids() int { return len(c.classOf) }
+
+func (c *catalog) has(id ID) bool { return int(id) < c.ids() && c.classOf[id] != 0 }
+
+// extend makes room for the IDs below n.
+func (c *catalog) extend(n int) {
+	c.lengths, c.classOf = extend(c.lengths, n), extend(c.classOf, n)
+	c.chunks = extend(c.chunks, (n+chunkLen-1)/chunkLen)
 }
 
-func (c *catalog) count(f *facts, sign int) {
-	if f.class == 0 {
-		return
-	}
-	c.state.Digest += uint64(sign) * f.stamp
+func extend[T any](s []T, n int) []T { return slices.Grow(s, n-len(s))[:n] }
+
+// count adds a record to the totals, or with a sign of -1 takes it out.
+func (c *catalog) count(id ID, stamp uint64, sign int) {
+	c.chunks[id/chunkLen].digest += uint64(sign) * stamp
+	c.state.Digest += uint64(sign) * stamp
 	c.state.Files += sign
-	if c.classes[f.class].Hidden {
+	if c.classes[c.classOf[id]].Hidden {
 		c.state.Hidden += sign
 	} else {
-		c.length += int64(sign) * int64(f.length)
+		c.length += int64(sign) * int64(c.lengths[id])
 	}
 }
 
 // load catches up with the database, within a transaction, and reports whether
 // that had changed.
 func (c *catalog) load(db *conn) (changed bool, err error) {
-	generation, next, digest, cursor := int64(-1), 0, uint64(0), ""
-	err = db.each(`SELECT generation, next, digest, cursor FROM meta`, func(row *sqlite3.Stmt) bool {
-		generation, next, digest, cursor = row.ColumnInt64(0), row.ColumnInt(1), uint64(row.ColumnInt64(2)), row.ColumnText(3)
+	generation, ids, length, state := int64(-1), 0, int64(0), State{}
+	err = db.each(`SELECT * FROM meta`, func(row *sqlite3.Stmt) bool {
+		generation, ids, length = row.ColumnInt64(0), row.ColumnInt(1), row.ColumnInt64(2)
+		state = State{uint64(row.ColumnInt64(3)), row.ColumnInt(4), row.ColumnInt(5), row.ColumnText(6)}
 		return false
 	})
 	switch {
 	case err != nil:
 		return false, err
-	case generation < max(c.generation, 0) || next < len(c.facts):
+	case generation < max(c.generation, 0) || ids < c.ids():
 		return false, errDamaged
-	case generation == c.generation && digest == c.state.Digest:
+	case generation == c.generation && state == c.state:
 		return false, nil
 	}
-	c.facts = slices.Grow(c.facts, next+chunkLen-len(c.facts))[:next]
+	c.extend(ids)
 	if err := c.loadClasses(db); err != nil {
 		return true, err
 	}
 	if err := c.loadChunks(db); err != nil {
 		return true, err
 	}
-	if digest != c.state.Digest { // commits that were loaded before have been lost
+	var digest uint64
+	for _, chunk := range c.chunks {
+		digest += chunk.digest
+	}
+	if digest != state.Digest { // commits that were loaded before have been lost
 		return true, errDamaged
 	}
-	c.generation, c.state.Cursor = generation, cursor
+	c.generation, c.length, c.state = generation, length, state
 	return true, nil
 }
 
+// store writes the chunks that have changed, and the totals.
+func (c *catalog) store(db *conn, changed []int) error {
+	for _, n := range changed {
+		if err := c.storeChunk(db, n); err != nil {
+			return err
+		}
+	}
+	c.generation++
+	return db.exec(`UPDATE meta SET generation = ?, ids = ?, length = ?, digest = ?, files = ?, hidden = ?, cursor = ?`,
+		c.generation, c.ids(), c.length, int64(c.state.Digest), c.state.Files, c.state.Hidden, c.state.Cursor)
+}
+
 func (c *catalog) loadClasses(db *conn) error {
-	const query = `SELECT namespace, category, status, pinned, cites, hidden FROM classes WHERE id >= ?`
-	return db.each(query, func(row *sqlite3.Stmt) bool {
+	return db.each(`SELECT * FROM classes WHERE id >= ?`, func(row *sqlite3.Stmt) bool {
 		c.classes = append(c.classes, Class{
-			Namespace: row.ColumnText(0), Category: row.ColumnText(1), Status: row.ColumnText(2),
-			Pinned: row.ColumnBool(3), Cites: row.ColumnBool(4), Hidden: row.ColumnBool(5),
+			Namespace: row.ColumnText(1), Category: row.ColumnText(2), Status: row.ColumnText(3),
+			Pinned: row.ColumnBool(4), Cites: row.ColumnBool(5), Hidden: row.ColumnBool(6),
 		})
 		return true
 	}, len(c.classes))
@@ -120,9 +131,9 @@ func (c *catalog) loadClasses(db *conn) error {
 
 func (c *catalog) loadChunks(db *conn) error {
 	sound := true
-	err := db.each(`SELECT seq, n, facts FROM chunks WHERE seq > ?`, func(row *sqlite3.Stmt) bool {
+	err := db.each(`SELECT * FROM chunks WHERE seq > ?`, func(row *sqlite3.Stmt) bool {
 		c.seq = row.ColumnInt64(0)
-		sound = c.decodeChunk(row.ColumnInt(1), row.ColumnRawBlob(2))
+		sound = c.decodeChunk(row.ColumnInt(1), uint64(row.ColumnInt64(2)), row.ColumnRawBlob(3))
 		return sound
 	}, c.seq)
 	if !sound {
@@ -131,51 +142,43 @@ func (c *catalog) loadChunks(db *conn) error {
 	return err
 }
 
-// chunk returns the facts of the nth chunk.
-func (c *catalog) chunk(n int) []facts {
-	return c.facts[n*chunkLen : min((n+1)*chunkLen, len(c.facts))]
-}
+// span returns the IDs of the nth chunk.
+func (c *catalog) span(n int) (from, to int) { return n * chunkLen, min((n+1)*chunkLen, c.ids()) }
 
-func (c *catalog) decodeChunk(n int, data []byte) (sound bool) {
-	if n < 0 || n*chunkLen >= len(c.facts) {
+func (c *catalog) decodeChunk(n int, digest uint64, data []byte) (sound bool) {
+	if n < 0 || n >= len(c.chunks) {
 		return false
 	}
-	le := binary.LittleEndian
-	for i := range c.chunk(n) {
-		var f facts
-		if len(data) >= factsSize {
-			f = facts{
-				stamp: le.Uint64(data), updated: int64(le.Uint64(data[8:])), due: int64(le.Uint64(data[16:])),
-				length: le.Uint32(data[24:]), class: le.Uint32(data[28:]),
-				punctuation: analysis.Punctuation(le.Uint32(data[32:])),
+	c.chunks[n] = chunk{digest: digest}
+	for id, end := c.span(n); id < end; id++ {
+		var length uint16
+		var class uint64
+		if len(data) > 2 {
+			var size int
+			length = binary.LittleEndian.Uint16(data)
+			if class, size = binary.Uvarint(data[2:]); size <= 0 || class >= uint64(len(c.classes)) {
+				return false
 			}
-			data = data[factsSize:]
+			data = data[2+size:]
 		}
-		if int(f.class) >= len(c.classes) {
-			return false
-		}
-		c.set(ID(n*chunkLen+i), f)
+		c.lengths[id], c.classOf[id] = length, uint32(class)
 	}
 	return len(data) == 0
 }
 
 func (c *catalog) storeChunk(db *conn, n int) error {
-	le := binary.LittleEndian
-	data := make([]byte, 0, chunkLen*factsSize)
-	chunk := c.chunk(n)
-	for len(chunk) > 0 && chunk[len(chunk)-1].class == 0 {
-		chunk = chunk[:len(chunk)-1]
+	from, to := c.span(n)
+	for to > from && c.classOf[to-1] == 0 {
+		to--
 	}
-	for _, f := range chunk {
-		data = le.AppendUint64(data, f.stamp)
-		data = le.AppendUint64(data, uint64(f.updated))
-		data = le.AppendUint64(data, uint64(f.due))
-		data = le.AppendUint32(data, f.length)
-		data = le.AppendUint32(data, f.class)
-		data = le.AppendUint32(data, uint32(f.punctuation))
+	var data []byte
+	for id := from; id < to; id++ {
+		data = binary.AppendUvarint(binary.LittleEndian.AppendUint16(data, c.lengths[id]), uint64(c.classOf[id]))
 	}
 	// The new row is numbered before the old one goes, so numbers only rise.
-	err := db.exec(`REPLACE INTO chunks(n, facts) VALUES (?, ?)`, n, data)
+	if err := db.exec(`REPLACE INTO chunks VALUES (NULL, ?, ?, ?)`, n, int64(c.chunks[n].digest), data); err != nil {
+		return err
+	}
 	c.seq = db.LastInsertRowID()
-	return err
+	return db.exec(`REPLACE INTO details VALUES (?, ?)`, n, encodeDetails(c.chunks[n].details[:to-from]))
 }

@@ -15,16 +15,17 @@ import (
 
 // version is part of every file name. It changes with the schema, and with any
 // change to what [Prepare] makes of a record.
-const version = "v1"
+const version = "v2"
 
 // schema holds no note text but titles and descriptions. FTS5 scans its pages
 // for a term, so small ones are quicker.
 var schema = `
-CREATE TABLE meta(generation, next, digest, cursor);
-INSERT INTO meta VALUES (0, 0, 0, '');
-CREATE TABLE chunks(seq INTEGER PRIMARY KEY, n INTEGER UNIQUE, facts BLOB);
+CREATE TABLE meta(generation, ids, length, digest, files, hidden, cursor);
+INSERT INTO meta VALUES (0, 0, 0, 0, 0, 0, '');
+CREATE TABLE chunks(seq INTEGER PRIMARY KEY, n INTEGER UNIQUE, digest, data);
+CREATE TABLE details(n INTEGER PRIMARY KEY, data);
 CREATE TABLE classes(id INTEGER PRIMARY KEY, namespace, category, status, pinned, cites, hidden);
-CREATE TABLE records(id INTEGER PRIMARY KEY, path TEXT UNIQUE, updated, version, title, description, labels);
+CREATE TABLE records(id INTEGER PRIMARY KEY, path TEXT UNIQUE, updated, stamp, version, title, description, labels);
 CREATE INDEX recency ON records(updated, path);
 CREATE VIRTUAL TABLE terms USING fts5(text, content='', contentless_delete=1, detail=none,
 	tokenize=` + sqlite3.Quote("ascii tokenchars "+sqlite3.Quote(analysis.TermSymbols)) + `);

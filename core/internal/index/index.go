@@ -1,16 +1,15 @@
 // Package index keeps what is needed to find the notes of one folder, in an
 // SQLite database. It is a cache: all of it can be made again from the files.
 //
-// The database has four parts: records by path; a catalog of their facts, which
-// is also held in memory; an FTS5 table from terms and labels to records; and
-// the vocabulary, an FTS5 trigram table of the distinct words.
+// The database has four parts: records by path; a catalog of what filters and
+// ranking need to know of them; an FTS5 table from terms and labels to records;
+// and the vocabulary, an FTS5 trigram table of the distinct words.
 package index
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"runtime"
 )
 
@@ -98,8 +97,8 @@ func (x *Index) Close() error {
 	return x.disconnect()
 }
 
-// Reload makes [Index.State] and [Index.Stamps] show what other processes have
-// committed. If the database has been deleted, it opens the next one.
+// Reload makes [Index.State] show what other processes have committed.
+// If the database has been deleted, it opens the next one.
 func (x *Index) Reload(ctx context.Context) error {
 	if x.depth == 0 && (x.db == nil || x.storage.gone()) {
 		return x.reopen(ctx, false)
@@ -131,15 +130,18 @@ func (x *Index) Reset(ctx context.Context) error {
 // State returns the state as of the last call that reached the database.
 func (x *Index) State() State { return x.state }
 
-// Stamps returns the stamp of every record, hidden ones included.
-func (x *Index) Stamps() iter.Seq2[ID, uint64] {
-	return func(yield func(ID, uint64) bool) {
-		for id := range x.facts {
-			if f := &x.facts[id]; f.class != 0 && !yield(ID(id), f.stamp) {
-				return
-			}
-		}
+// Stamps returns every record by its stamp, hidden ones included.
+func (x *Index) Stamps() (map[uint64]ID, error) {
+	v, err := x.View(context.Background(), Filter{Class: func(Class) bool { return true }})
+	if err != nil {
+		return nil, err
 	}
+	defer v.Close()
+	stamps := make(map[uint64]ID, x.state.Files)
+	for id := range v.Passing() {
+		stamps[v.details(id).stamp] = id
+	}
+	return stamps, v.Err()
 }
 
 // read runs f on one state of the database, the newest.
@@ -175,7 +177,7 @@ func (x *Index) begin(ctx context.Context, statement string) (end func(), err er
 		changed, err = x.load(x.db)
 	}
 	if changed {
-		x.lists = postingCache{}
+		x.lists, x.entries = postingCache{}, nil
 	}
 	if err != nil {
 		end()

@@ -159,7 +159,7 @@ func change(r *rand.Rand, tx *Tx, model map[string]Record) error {
 
 func compare(t *testing.T, r *rand.Rand, x *Index, model map[string]Record) {
 	t.Helper()
-	f, offset, limit := randomFilter(r), r.IntN(2)*r.IntN(30), r.IntN(12)-1
+	f, limit := randomFilter(r), r.IntN(12)-1
 	state, classes, tags := State{Files: len(model)}, map[Class]int{}, map[string]int{}
 	var entries []Entry
 	var w0 []string
@@ -181,8 +181,10 @@ func compare(t *testing.T, r *rand.Rand, x *Index, model map[string]Record) {
 			entries = append(entries, Entry{Path: rec.Path, Stamp: rec.Stamp, Version: rec.Version, Updated: rec.Updated, Title: rec.Text.Title})
 		}
 	}
+	stamps, err := x.Stamps()
+	check(t, err)
 	sum := uint64(0)
-	for _, stamp := range x.Stamps() {
+	for stamp := range stamps {
 		sum += stamp
 	}
 	if x.State() != state || sum != state.Digest {
@@ -192,12 +194,12 @@ func compare(t *testing.T, r *rand.Rand, x *Index, model map[string]Record) {
 	wantHolders(t, x, "w0", w0...)
 
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
-	page := entries[min(offset, len(entries)):]
+	page := entries
 	if limit != 0 {
 		page = page[:min(max(limit, 0), len(page))]
 	}
-	if got, total, err := x.Select(f, offset, limit); err != nil || total != len(entries) || !slices.Equal(got, page) {
-		t.Fatalf("Select(%+v, %d, %d) = %v, %d, %v; want %v, %d", f, offset, limit, got, total, err, page, len(entries))
+	if got, total, err := x.Select(f, limit); err != nil || total != len(entries) || !slices.Equal(got, page) {
+		t.Fatalf("Select(%+v, %d) = %v, %d, %v; want %v, %d", f, limit, got, total, err, page, len(entries))
 	}
 	for _, want := range page {
 		if got, ok, err := x.Lookup(want.Path); !ok || got != want {

@@ -11,11 +11,12 @@ import (
 // It is a row id of the FTS5 table. A record has one row for each level of
 // frequency, which lists the terms at that level. So the row ids that match a
 // term are all that ranking needs, and FTS5 stores and reads nothing else.
-type Posting uint64
+type Posting uint32
 
 const (
 	levelBits = 4
 	levels    = 1 << levelBits
+	maxID     = math.MaxUint32 >> levelBits
 )
 
 // frequencies are the least weighted count of a term at each level. Ranking
@@ -70,7 +71,7 @@ func (x *Index) postings(term string, limit int) ([]Posting, error) {
 	}
 	found, intact := x.scratch[:0], x.removals() == 0
 	x.db.collect = func(rowid int64) bool {
-		if p := Posting(rowid); intact && int(p.ID()) < len(x.facts) || x.has(p.ID()) {
+		if p := Posting(rowid); intact && int(p.ID()) < x.ids() || x.has(p.ID()) {
 			found = append(found, p)
 		}
 		return len(found) > limit
@@ -88,7 +89,7 @@ func (x *Index) postings(term string, limit int) ([]Posting, error) {
 }
 
 // removals counts the records that have ever been removed.
-func (x *Index) removals() int { return len(x.facts) - x.state.Files }
+func (x *Index) removals() int { return x.ids() - x.state.Files }
 
 // All is the limit that lets [View.Postings] return everything.
 const All = math.MaxInt

@@ -21,7 +21,7 @@ const (
 // Prepared is a record whose text has been analysed.
 type Prepared struct {
 	record      Record // without its body
-	length      uint32
+	length      uint16
 	punctuation analysis.Punctuation
 	// terms holds the terms of each level, and the labels' tokens, each
 	// followed by a space.
@@ -56,7 +56,7 @@ func Prepare(r Record) Prepared {
 	for level, text := range t.text {
 		p.terms[level] = string(text)
 	}
-	p.length = t.length
+	p.length = uint16(min(t.length, maxLength))
 	p.words = append(p.words, t.words...)
 	return p
 }
@@ -84,7 +84,7 @@ type tally struct {
 	counts []count
 	words  []string
 	others map[string]bool // words whose term had another word first
-	length uint32
+	length int
 	text   [levels][]byte
 }
 

@@ -18,7 +18,7 @@ var ErrNoRecord = errors.New("no such record in the index")
 // cache holds what was read from the database, beside the catalog.
 type cache struct {
 	lists        postingCache
-	entries      map[ID]Entry // without their stamps, which can change
+	entries      map[ID]Entry
 	classNumbers map[Class]uint32
 	knownWords   map[uint64]struct{}
 	scratch      []Posting
@@ -45,10 +45,10 @@ func (x *Index) entry(id ID) (Entry, error) {
 	}
 	e, ok := x.entries[id]
 	if !ok {
-		err := x.db.each(`SELECT path, version, title, description FROM records WHERE id = ?`, func(row *sqlite3.Stmt) bool {
+		err := x.db.each(`SELECT path, stamp, version, updated, title, description FROM records WHERE id = ?`, func(row *sqlite3.Stmt) bool {
 			e, ok = Entry{
-				Path: row.ColumnText(0), Version: uint64(row.ColumnInt64(1)),
-				Title: row.ColumnText(2), Description: row.ColumnText(3),
+				Path: row.ColumnText(0), Stamp: uint64(row.ColumnInt64(1)), Version: uint64(row.ColumnInt64(2)),
+				Updated: time.UnixMicro(row.ColumnInt64(3)).UTC(), Title: row.ColumnText(4), Description: row.ColumnText(5),
 			}, true
 			return false
 		}, id)
@@ -62,7 +62,6 @@ func (x *Index) entry(id ID) (Entry, error) {
 		}
 		x.entries[id] = e
 	}
-	e.Stamp, e.Updated = x.facts[id].stamp, time.UnixMicro(x.facts[id].updated).UTC()
 	return e, nil
 }
 
@@ -79,15 +78,14 @@ func (x *Index) Lookup(path string) (e Entry, ok bool, err error) {
 }
 
 // Select returns the entries that pass f, newest first and then by path, and
-// their total. It skips offset of them, and returns at most limit: all if limit
-// is zero, none if it is negative.
-func (x *Index) Select(f Filter, offset, limit int) (entries []Entry, total int, err error) {
+// their total. It returns at most limit: all if limit is zero, none if it is
+// negative.
+func (x *Index) Select(f Filter, limit int) (entries []Entry, total int, err error) {
 	v, err := x.View(context.Background(), f)
 	if err != nil {
 		return nil, 0, err
 	}
 	defer v.Close()
-	offset = min(max(offset, 0), v.IDs())
 	if limit == 0 || limit > v.IDs() {
 		limit = v.IDs()
 	}
@@ -95,18 +93,18 @@ func (x *Index) Select(f Filter, offset, limit int) (entries []Entry, total int,
 		for range v.Passing() {
 			total++
 		}
-		return nil, total, nil
+		return nil, total, v.Err()
 	}
-	newest := top.New[ID, int64](offset + limit)
+	newest := top.New[ID, int64](limit)
 	for id := range v.Passing() {
-		newest.Add(id, x.facts[id].updated)
+		newest.Add(id, v.details(id).updated)
 		total++
 	}
-	ids, err := v.inOrder(newest, offset+limit)
+	ids, err := v.inOrder(newest, limit)
 	if err != nil {
 		return nil, 0, err
 	}
-	for _, id := range ids[min(offset, len(ids)):] {
+	for _, id := range ids {
 		e, err := x.entry(id)
 		if err != nil {
 			return nil, 0, err
@@ -120,7 +118,7 @@ func (x *Index) Select(f Filter, offset, limit int) (entries []Entry, total int,
 func (v *View) Newest(ids []ID, n int) ([]ID, error) {
 	newest := top.New[ID, int64](n)
 	for _, id := range ids {
-		newest.Add(id, v.x.facts[id].updated)
+		newest.Add(id, v.details(id).updated)
 	}
 	return v.inOrder(newest, n)
 }
@@ -133,7 +131,7 @@ func (v *View) inOrder(newest *top.Picker[ID, int64], n int) (first []ID, err er
 		}
 		first = append(first, group...)
 	}
-	return first, nil
+	return first, v.Err()
 }
 
 // byPath returns the first n by path of some records that are equally new.
@@ -169,7 +167,7 @@ func (v *View) walkByPath(ids []ID, n int) (first []ID, err error) {
 		return len(first) == n
 	}
 	err = v.x.db.exec(`SELECT 1 FROM records INDEXED BY recency WHERE updated = ? AND collect(id) ORDER BY path`,
-		v.x.facts[ids[0]].updated)
+		v.details(ids[0]).updated)
 	return first, err
 }
 
@@ -182,7 +180,7 @@ func (x *Index) Classes(f Filter) (map[Class]int, error) {
 	defer v.Close()
 	counts := make([]int, len(x.classes))
 	for id := range v.Passing() {
-		counts[x.facts[id].class]++
+		counts[x.classOf[id]]++
 	}
 	classes := map[Class]int{}
 	for n, count := range counts {
@@ -190,7 +188,7 @@ func (x *Index) Classes(f Filter) (map[Class]int, error) {
 			classes[x.classes[n]] = count
 		}
 	}
-	return classes, nil
+	return classes, v.Err()
 }
 
 // LabelCounts counts the records that are not hidden, by each of their labels

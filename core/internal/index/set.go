@@ -9,7 +9,7 @@ import (
 type Set []uint64
 
 // NewSet returns an empty set.
-func (v *View) NewSet() Set { return make(Set, len(v.x.facts)/64+1) }
+func (v *View) NewSet() Set { return make(Set, v.IDs()/64+1) }
 
 // Add puts id in the set.
 func (s Set) Add(id ID) { s[id/64] |= 1 << (id % 64) }

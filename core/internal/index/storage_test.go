@@ -121,7 +121,7 @@ func TestReset_leavesNoTrace(t *testing.T) {
 
 // dump reads all that an index knows.
 func dump(ctx context.Context, x *Index) (string, error) {
-	entries, _, err := x.Select(Filter{}, 0, 0)
+	entries, _, err := x.Select(Filter{}, 0)
 	if err != nil {
 		return "", err
 	}

@@ -81,15 +81,7 @@ func (tx *Tx) commit() error {
 	if err := tx.storeWords(); err != nil {
 		return err
 	}
-	for _, n := range slices.Sorted(maps.Keys(tx.chunks)) {
-		if err := x.storeChunk(x.db, n); err != nil {
-			return err
-		}
-	}
-	x.generation++
-	err := x.db.exec(`UPDATE meta SET generation = ?, next = ?, digest = ?, cursor = ?`,
-		x.generation, len(x.facts), int64(x.state.Digest), x.state.Cursor)
-	if err != nil {
+	if err := x.store(x.db, slices.Sorted(maps.Keys(tx.chunks))); err != nil {
 		return err
 	}
 	return x.db.exec(`COMMIT`)
@@ -106,15 +98,20 @@ func (tx *Tx) Put(p Prepared) error {
 	if err != nil {
 		return err
 	}
-	id := ID(len(x.facts))
-	f := facts{
-		stamp: r.Stamp, updated: r.Updated.UnixMicro(), due: micros(r.Due, never),
-		length: p.length, class: class, punctuation: p.punctuation,
+	id := ID(x.ids())
+	if id > maxID {
+		return errDamaged // a new index counts from zero
 	}
-	x.facts = append(x.facts, facts{})
-	tx.set(id, f)
-	err = x.db.exec(`INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		id, r.Path, f.updated, int64(r.Version), r.Text.Title, r.Text.Description, joinLabels(r.Labels))
+	x.extend(x.ids() + 1)
+	d, err := tx.edit(id)
+	if err != nil {
+		return err
+	}
+	*d = details{r.Stamp, r.Updated.UnixMicro(), micros(r.Due, never), p.punctuation}
+	x.lengths[id], x.classOf[id] = p.length, class
+	x.count(id, d.stamp, +1)
+	err = x.db.exec(`INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+		id, r.Path, d.updated, int64(r.Stamp), int64(r.Version), r.Text.Title, r.Text.Description, joinLabels(r.Labels))
 	if err != nil {
 		return err
 	}
@@ -122,37 +119,38 @@ func (tx *Tx) Put(p Prepared) error {
 	return x.addTerms(id, &p.terms)
 }
 
-// Remove removes a record, if it is there.
-func (tx *Tx) Remove(id ID) error {
-	if !tx.x.has(id) {
-		return nil
-	}
-	tx.changes++
-	tx.set(id, facts{})
-	tx.removed = append(tx.removed, id)
-	delete(tx.x.entries, id)
-	return tx.x.db.exec(`DELETE FROM records WHERE id = ?`, id)
-}
-
 // RemovePath removes the record at path, if there is one.
 func (tx *Tx) RemovePath(path string) error {
-	id, ok, err := tx.x.find(path)
+	x := tx.x
+	id, ok, err := x.find(path)
 	if !ok {
 		return err
 	}
-	return tx.Remove(id)
+	d, err := tx.edit(id)
+	if err != nil {
+		return err
+	}
+	x.count(id, d.stamp, -1)
+	*d, x.lengths[id], x.classOf[id] = details{}, 0, 0
+	tx.removed = append(tx.removed, id)
+	return x.db.exec(`DELETE FROM records WHERE id = ?`, id)
 }
 
 // Restamp changes the stamp of the record at path, if there is one.
 func (tx *Tx) Restamp(path string, stamp uint64) error {
-	id, ok, err := tx.x.find(path)
-	if ok {
-		tx.changes++
-		f := tx.x.facts[id]
-		f.stamp = stamp
-		tx.set(id, f)
+	x := tx.x
+	id, ok, err := x.find(path)
+	if !ok {
+		return err
 	}
-	return err
+	d, err := tx.edit(id)
+	if err != nil {
+		return err
+	}
+	x.count(id, d.stamp, -1)
+	d.stamp = stamp
+	x.count(id, d.stamp, +1)
+	return x.db.exec(`UPDATE records SET stamp = ? WHERE id = ?`, int64(stamp), id)
 }
 
 // SetCursor stores a value for [State].
@@ -163,12 +161,13 @@ func (tx *Tx) SetCursor(cursor string) {
 	}
 }
 
-func (tx *Tx) set(id ID, f facts) {
-	tx.x.set(id, f)
-	tx.chunks[int(id)/chunkLen] = true
+// edit notes that a record is about to change, and returns its details.
+func (tx *Tx) edit(id ID) (*details, error) {
+	tx.changes++
+	tx.chunks[int(id/chunkLen)] = true
+	delete(tx.x.entries, id)
+	return tx.x.detailsOf(id)
 }
-
-func (x *Index) has(id ID) bool { return int(id) < len(x.facts) && x.facts[id].class != 0 }
 
 func (x *Index) find(path string) (id ID, ok bool, err error) {
 	err = x.db.each(`SELECT id FROM records WHERE path = ?`, func(row *sqlite3.Stmt) bool {

@@ -17,8 +17,11 @@ type View struct {
 
 	classes      []bool // which pass
 	labelled     Set    // which records pass by their labels; nil if all do
+	timed        bool   // the filter has one of these:
 	since, until int64
 	dueBy        int64
+
+	err error // the first failure to read details
 }
 
 // View returns the newest state of the index, or within [Index.Update] the
@@ -30,6 +33,7 @@ func (x *Index) View(ctx context.Context, f Filter) (*View, error) {
 	}
 	v := &View{
 		x: x, end: end, classes: make([]bool, len(x.classes)),
+		timed: !f.Since.IsZero() || !f.Until.IsZero() || !f.DueBy.IsZero(),
 		since: micros(f.Since, -never), until: micros(f.Until, never), dueBy: micros(f.DueBy, never),
 	}
 	for n := 1; n < len(x.classes); n++ {
@@ -72,11 +76,31 @@ func (v *View) require(labels []string) error {
 // Close ends the view.
 func (v *View) Close() { v.end() }
 
+// Err reports a failure of the methods that return no error. Their results are
+// of no use if there has been one.
+func (v *View) Err() error { return v.err }
+
+func (v *View) details(id ID) details {
+	if all := v.x.chunks[id/chunkLen].details; all != nil {
+		return all[id%chunkLen]
+	}
+	if v.err == nil {
+		var d *details
+		if d, v.err = v.x.detailsOf(id); v.err == nil {
+			return *d
+		}
+	}
+	return details{}
+}
+
 // Passes reports whether a record is there and passes the filter.
 func (v *View) Passes(id ID) bool {
-	f := &v.x.facts[id]
-	return v.classes[f.class] && v.since <= f.updated && f.updated < v.until && f.due <= v.dueBy &&
-		(v.labelled == nil || v.labelled.Has(id))
+	return v.classes[v.x.classOf[id]] && (v.labelled == nil || v.labelled.Has(id)) && (!v.timed || v.inTime(id))
+}
+
+func (v *View) inTime(id ID) bool {
+	d := v.details(id)
+	return v.since <= d.updated && d.updated < v.until && d.due <= v.dueBy
 }
 
 // Passing returns the records that pass the filter, in no fixed order.
@@ -91,7 +115,7 @@ func (v *View) Passing() iter.Seq[ID] {
 			return
 		}
 		// The newest tend to come first this way, which spares a picker work.
-		for id := range slices.Backward(v.x.facts) {
+		for id := range slices.Backward(v.x.classOf) {
 			if v.Passes(ID(id)) && !yield(ID(id)) {
 				return
 			}
@@ -105,22 +129,24 @@ func (v *View) Size() (notes int, length int64) {
 }
 
 // IDs returns a number above every ID.
-func (v *View) IDs() int { return len(v.x.facts) }
+func (v *View) IDs() int { return v.x.ids() }
 
 // Length returns the number of words in a record.
-func (v *View) Length(id ID) int { return int(v.x.facts[id].length) }
+func (v *View) Length(id ID) int { return int(v.x.lengths[id]) }
 
 // Updated returns when a record was updated.
-func (v *View) Updated(id ID) time.Time { return time.UnixMicro(v.x.facts[id].updated) }
+func (v *View) Updated(id ID) time.Time { return time.UnixMicro(v.details(id).updated) }
 
 // Classes returns the classes that records have had. The caller must not change it.
 func (v *View) Classes() []Class { return v.x.classes }
 
 // ClassOf returns the place of a record's class in [View.Classes].
-func (v *View) ClassOf(id ID) int { return int(v.x.facts[id].class) }
+func (v *View) ClassOf(id ID) int { return int(v.x.classOf[id]) }
 
 // Has reports whether a record's text has all the symbols of p.
-func (v *View) Has(id ID, p analysis.Punctuation) bool { return v.x.facts[id].punctuation&p == p }
+func (v *View) Has(id ID, p analysis.Punctuation) bool {
+	return p == 0 || v.details(id).punctuation&p == p
+}
 
 // Postings returns the postings of a term by ascending ID, whatever the filter.
 // If there are more than limit, it may stop at any number above limit. The

@@ -71,7 +71,7 @@ func BenchmarkStore(b *testing.B) {
 		s.find(queries[i])
 	})
 	each("list", 20, func(s *store, _ int) {
-		if _, _, err := s.index.Select(index.Filter{}, 0, 20); err != nil {
+		if _, _, err := s.index.Select(index.Filter{}, 20); err != nil {
 			b.Fatal(err)
 		}
 	})

@@ -135,6 +135,11 @@ func (c *corpus) take(l shortlist) (taken []candidate, err error) {
 	for _, t := range taken {
 		t.part.taken.Add(t.id)
 	}
+	for _, p := range c.parts { // offering and ordering notes may have read the index
+		if err := p.Err(); err != nil {
+			return nil, err
+		}
+	}
 	return taken, nil
 }
 

@@ -1,77 +1,6 @@
 package search
 
-import (
-	"sync"
-
-	"github.com/kioku/kioku/core/internal/analysis"
-	"github.com/kioku/kioku/core/internal/index"
-)
-
-// A scoreboard holds the BM25 scores of one part's notes.
-type scoreboard struct {
-	tallies []tally // by ID
-	scored  []index.ID
-}
-
-type tally struct {
-	score float32
-	last  uint8 // the last term that it scored for, from 1
-	found bool  // it has a major term in some sense
-	terms uint8 // how many of them it has as they are
-}
-
-var scoreboards = sync.Pool{New: func() any { return new(scoreboard) }}
-
-func newScoreboard(p *part) *scoreboard {
-	b := scoreboards.Get().(*scoreboard)
-	if len(b.tallies) < p.IDs() {
-		b.tallies = make([]tally, p.IDs()+p.IDs()/8)
-	}
-	return b
-}
-
-// of returns a note's tally, whose score the caller must raise if it is zero.
-func (b *scoreboard) of(id index.ID) *tally {
-	t := &b.tallies[id]
-	if t.score == 0 {
-		b.scored = append(b.scored, id)
-	}
-	return t
-}
-
-func (b *scoreboard) release() {
-	for _, id := range b.scored {
-		b.tallies[id] = tally{}
-	}
-	b.scored = b.scored[:0]
-	scoreboards.Put(b)
-}
-
-// score scores the notes of one part.
-func (s *search) score(part int) *scoreboard {
-	p := s.parts[part]
-	b := newScoreboard(p)
-	const base = saturation * (1 - lengthEffect)
-	perWord := saturation * lengthEffect * float32(s.notes) / float32(max(s.length, 1))
-	for i, t := range s.terms {
-		for n, sense := range t.senses {
-			value := float32(sense.value * (saturation + 1))
-			for _, posting := range sense.lists[part] {
-				id, frequency := posting.ID(), float32(posting.Frequency())
-				note := b.of(id)
-				if note.last == uint8(i+1) {
-					continue
-				}
-				note.last, note.found = uint8(i+1), note.found || !t.minor
-				note.score += value * frequency / (frequency + base + perWord*float32(p.Length(id)))
-				if n == 0 && !t.minor {
-					note.terms++
-				}
-			}
-		}
-	}
-	return b
-}
+import "github.com/kioku/kioku/core/internal/analysis"
 
 // readBest scores the notes by their terms, and reads the best of them.
 func (s *search) readBest() error {
@@ -131,9 +60,9 @@ func (s *search) shortlist(boards []*scoreboard, n int, complete bool) shortlist
 	}
 	best := newShortlist(n)
 	for i, p := range s.parts {
-		for _, id := range boards[i].scored {
-			if t := boards[i].tallies[id]; t.found && t.terms >= terms && p.Passes(id) && p.Has(id, punctuation) {
-				best.offer(p, id, float64(t.score)*s.weight(p, id))
+		for _, t := range boards[i].tallies {
+			if t.found && t.terms >= terms && p.Passes(t.id) && p.Has(t.id, punctuation) {
+				best.offer(p, t.id, float64(t.score)*s.weight(p, t.id))
 			}
 		}
 	}

@@ -66,14 +66,13 @@ func (c *corpus) lookAlikes(p profile) ([]candidate, error) {
 	}
 	best := newShortlist(maxSimilar + 1)
 	for i, part := range c.parts {
-		b := newScoreboard(part)
+		shares := map[index.ID]float64{}
 		for _, probe := range probes {
 			for _, posting := range probe.lists[i] {
-				b.of(posting.ID()).score += float32(probe.value)
+				shares[posting.ID()] += probe.value / total
 			}
 		}
-		for _, id := range b.scored {
-			share := float64(b.tallies[id].score) / total
+		for id, share := range shares {
 			if share < minProbeShare || !part.Passes(id) {
 				continue
 			}
@@ -83,7 +82,6 @@ func (c *corpus) lookAlikes(p profile) ([]candidate, error) {
 				best.offer(part, id, share/math.Sqrt(ratio))
 			}
 		}
-		b.release()
 	}
 	return c.take(best)
 }

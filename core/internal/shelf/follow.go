@@ -107,9 +107,9 @@ func (s *Shelf) mention(ctx context.Context, listing *bundle.Listing) {
 
 // differences lists the paths on which a listing and the index disagree.
 func (s *Shelf) differences(listing *bundle.Listing) ([]string, error) {
-	indexed := make(map[uint64]index.ID, s.index.State().Files)
-	for id, stamp := range s.index.Stamps() {
-		indexed[stamp] = id
+	indexed, err := s.index.Stamps()
+	if err != nil {
+		return nil, err
 	}
 	var paths []string
 	for path := range listing.Notes(func(stamp uint64) bool {

@@ -108,7 +108,7 @@ func (s *Shelf) Select(f index.Filter, limit int) ([]index.Entry, int, error) {
 	if s.Index() == nil {
 		return nil, 0, nil
 	}
-	return s.index.Select(f, 0, limit)
+	return s.index.Select(f, limit)
 }
 
 // Labelled lists the files with any of the labels, conflict copies included.
