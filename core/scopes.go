@@ -52,9 +52,7 @@ func (k *call) readable(scope api.Scope) (ready []*shelf.Shelf, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range shelves {
-		s.Anticipate(k.ctx)
-	}
+	shelf.Anticipate(k.ctx, shelves)
 	for _, s := range shelves {
 		switch err := k.refresh(s); {
 		case errors.Is(err, api.Unavailable) && scope != s.Scope:

@@ -39,7 +39,19 @@ type Program struct {
 }
 
 // Main runs the program with the process's arguments, and exits.
-func (p Program) Main() { os.Exit(p.run()) }
+func (p Program) Main() {
+	growStack(0)
+	os.Exit(p.run())
+}
+
+// growStack takes the room that SQLite will need while the stack is shallow.
+// Growing it later means copying every frame, and first paging in their tables.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [40 << 10]byte
+	return room[i]
+}
 
 func (p Program) run() int {
 	ctx, cancel := context.WithCancel(context.Background())

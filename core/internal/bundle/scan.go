@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -60,7 +61,7 @@ func (l *Listing) Notes(want func(stamp uint64) bool) iter.Seq[string] {
 	}
 }
 
-// Scan lists the bundle with one stat per file, on all processors.
+// Scan lists the bundle with one stat per file, on all processors if it is large.
 func (d *Dir) Scan() *Listing {
 	s := scanner{
 		dir:     d,
@@ -84,6 +85,7 @@ func (d *Dir) FolderStamp(path string) uint64 {
 type scanner struct {
 	dir   *Dir
 	spare chan struct{} // holds a token for each goroutine at work
+	seen  atomic.Int64  // names
 
 	mu      sync.Mutex
 	listing Listing
@@ -91,6 +93,11 @@ type scanner struct {
 
 // share runs work on another goroutine if one can be spared, or else here.
 func (s *scanner) share(wg *sync.WaitGroup, work func()) {
+	const small = 500 // names, which take less time than threads take to wake
+	if s.seen.Load() < small {
+		work()
+		return
+	}
 	select {
 	case s.spare <- struct{}{}:
 		wg.Go(func() {
@@ -123,7 +130,7 @@ func (s *scanner) folder(path string) {
 		if len(names) == 0 {
 			return
 		}
-		if len(names) < 32 {
+		if s.seen.Add(int64(len(names))); len(names) < 32 {
 			s.examine(f, prefix, names) // not worth waking another thread
 		} else {
 			s.share(&wg, func() { s.examine(f, prefix, names) })

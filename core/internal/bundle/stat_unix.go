@@ -12,8 +12,7 @@ import (
 // A folder is an open directory. Statting by its handle spares the kernel a
 // walk down the whole path for every file, which halves the cost of a scan.
 type folder struct {
-	fd  int
-	buf [8 << 10]byte
+	fd int
 }
 
 func openFolder(path string) (*folder, error) {
@@ -26,15 +25,16 @@ func openFolder(path string) (*folder, error) {
 
 // next returns some more names, or none at the end.
 func (f *folder) next() (names []string, err error) {
+	var buf [8 << 10]byte
 	for n := 1; n > 0 && len(names) == 0; {
 		err = restart(func() (err error) {
-			n, err = unix.ReadDirent(f.fd, f.buf[:])
+			n, err = unix.ReadDirent(f.fd, buf[:])
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
-		_, _, names = unix.ParseDirent(f.buf[:n], -1, make([]string, 0, n/24))
+		_, _, names = unix.ParseDirent(buf[:n], -1, make([]string, 0, n/24))
 	}
 	return names, nil
 }

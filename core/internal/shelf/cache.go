@@ -23,16 +23,24 @@ type opened struct {
 	err   error
 }
 
-// Anticipate starts to open the index, which takes a new process about a
-// millisecond, so that other work can go on meanwhile.
-func (s *Shelf) Anticipate(ctx context.Context) {
-	if s.index != nil || s.opening != nil {
-		return
-	}
-	if dir, _ := s.Dir(); dir != nil { // Refresh reports a failure
-		done := make(chan opened, 1)
-		s.opening = done
-		go func() { done <- openCache(ctx, s.Place) }()
+// Anticipate is for shelves that are about to be refreshed in order. An index
+// takes a new process about a millisecond to open, so it starts on all but the
+// first, which another thread would only delay.
+func Anticipate(ctx context.Context, shelves []*Shelf) {
+	first := true
+	for _, s := range shelves {
+		if s.index != nil || s.opening != nil {
+			continue
+		}
+		if dir, _ := s.Dir(); dir == nil { // Refresh reports a failure
+			continue
+		}
+		if !first {
+			done := make(chan opened, 1)
+			s.opening = done
+			go func() { done <- openCache(ctx, s.Place) }()
+		}
+		first = false
 	}
 }
 

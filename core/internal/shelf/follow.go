@@ -56,10 +56,6 @@ func (s *Shelf) refresh(ctx context.Context, thorough bool) (Followed, error) {
 }
 
 func (s *Shelf) follow(ctx context.Context, thorough bool) (done Followed, err error) {
-	var found *survey
-	if s.index == nil && s.opening != nil && (s.Scope != api.Local || !s.journal().exists()) {
-		found = s.survey() // while the index opens
-	}
 	if err := s.openIndex(ctx); err != nil {
 		return done, err
 	}
@@ -70,17 +66,14 @@ func (s *Shelf) follow(ctx context.Context, thorough bool) (done Followed, err e
 	// After a failure the index lacks changes that the watch will not repeat.
 	defer func() { s.watcher.covered, s.watcher.digest = s.watcher.covered && err == nil, s.index.State().Digest }()
 
-	if found == nil || s.journaled() { // a large scope that has no journal yet gets one
-		paths, next, ok := s.shortcut()
-		if ok && !thorough {
-			s.scanned = false
-			if len(paths) == 0 && next == state.Cursor && !s.Outdated() {
-				return done, nil
-			}
-			return s.update(ctx, next, func() ([]string, error) { return paths, nil })
+	if paths, next, ok := s.shortcut(); ok && !thorough {
+		s.scanned = false
+		if len(paths) == 0 && next == state.Cursor && !s.Outdated() {
+			return done, nil
 		}
-		found = s.survey()
+		return s.update(ctx, next, func() ([]string, error) { return paths, nil })
 	}
+	found := s.survey()
 	s.scanned = true
 	s.mention(ctx, found.Listing)
 	next := s.prepareShortcut(found)

@@ -47,7 +47,7 @@ type survey struct {
 
 func (s *Shelf) survey() *survey {
 	var start cursor
-	if s.index != nil && s.journaled() {
+	if s.journaled() {
 		s.journal().begin() // writers record only in one that exists
 	}
 	if s.Scope == api.Local {
