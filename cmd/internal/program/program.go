@@ -15,6 +15,7 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
+	_ "github.com/kioku/kioku/cmd/internal/stack" // a quicker start
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/frontends/cli"
 	"github.com/kioku/kioku/frontends/mcp"
@@ -39,19 +40,7 @@ type Program struct {
 }
 
 // Main runs the program with the process's arguments, and exits.
-func (p Program) Main() {
-	growStack(0)
-	os.Exit(p.run())
-}
-
-// growStack takes the room that SQLite will need while the stack is shallow.
-// Growing it later means copying every frame, and first paging in their tables.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [40 << 10]byte
-	return room[i]
-}
+func (p Program) Main() { os.Exit(p.run()) }
 
 func (p Program) run() int {
 	ctx, cancel := context.WithCancel(context.Background())
