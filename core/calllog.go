@@ -22,7 +22,7 @@ const (
 
 // log records a call, if the user has asked for that. Logging never fails a call.
 func (k *call) log(op string, req api.Request, res any, failure error) {
-	if k.Layout == nil || k.Log == "" || op == string(api.Log) || op == string(api.Locate) {
+	if k.Layout == nil || k.Log == "" || op == string(api.Log) || op == string(api.Locate) || op == string(api.Warm) {
 		return
 	}
 	entry := api.LogEntry{Time: k.now(), Op: op, Actor: k.actor, Project: k.Project.Root, Outcome: "ok"}

@@ -136,11 +136,11 @@ func sources(selections []selection) (sources []search.Source) {
 		sources = append(sources, search.Source{
 			Index:  sel.shelf.Index(),
 			Filter: sel.filter,
-			Load: func(e index.Entry) (index.Text, bool) {
+			Load: func(e index.Entry) *index.Page {
 				if n := sel.load(e); n != nil {
-					return n.Text, true
+					return n.Page()
 				}
-				return index.Text{}, false
+				return nil
 			},
 		})
 	}

@@ -38,6 +38,7 @@ var operations = sync.OnceValue(func() map[string]operation {
 	define(ops, api.Export, (*call).export)
 	define(ops, api.Init, (*call).initialize)
 	define(ops, api.Locate, (*call).locate)
+	define(ops, api.Warm, (*call).warm)
 	define(ops, api.Sync, (*call).sync)
 	define(ops, api.Validate, (*call).validate)
 	define(ops, api.Doctor, (*call).doctor)

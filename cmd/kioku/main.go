@@ -12,7 +12,8 @@ import (
 
 func main() {
 	program.Program{
-		Name: "kioku",
-		Open: func(_ context.Context, env api.Env) (program.Service, error) { return core.New(env), nil },
+		Name:  "kioku",
+		Eager: true,
+		Open:  func(_ context.Context, env api.Env) (program.Service, error) { return core.New(env), nil },
 	}.Main()
 }

@@ -52,6 +52,10 @@ const (
 	Validate   Op[ValidateRequest, ValidateResult] = "validate"
 	Doctor     Op[DoctorRequest, DoctorResult]     = "doctor"
 	Log        Op[LogRequest, LogResult]           = "log"
+
+	// Warm does ahead of time what a service's first calls would wait for,
+	// such as indexing. It changes no note, and no later result.
+	Warm Op[Origin, struct{}] = "warm"
 )
 
 // Call runs the operation on s.

@@ -28,12 +28,20 @@ type Config struct {
 	Default string
 	// Knowledge offers the tools of lk and ai-knowledge-db in place of kioku's own.
 	Knowledge bool
+	// Warm readies the default project when a client has connected, while its
+	// agent is yet to make a call.
+	Warm bool
 }
 
 // Serve answers one client, whose messages are the lines of in. It returns nil
 // when ctx ends, or when in has ended and every request in it is answered.
 func Serve(ctx context.Context, svc api.Service, cfg Config, in io.Reader, out io.Writer) error {
-	err := newServer(svc, cfg).Run(ctx, &lineTransport{in, out})
+	s := newServer(svc, cfg)
+	sdk := s.sdkServer(cfg)
+	if cfg.Warm {
+		defer s.warmOnConnect(ctx, sdk)()
+	}
+	err := sdk.Run(ctx, &lineTransport{in, out})
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -84,7 +92,7 @@ type server struct {
 	projects projects
 }
 
-func newServer(svc api.Service, cfg Config) *mcp.Server {
+func newServer(svc api.Service, cfg Config) *server {
 	s := &server{svc: svc, projects: newProjects(cfg.Projects)}
 	if len(s.projects) == 0 {
 		s.projects = newProjects([]string{cfg.Default})
@@ -94,6 +102,10 @@ func newServer(svc api.Service, cfg Config) *mcp.Server {
 	} else {
 		s.toolset = memoryTools()
 	}
+	return s
+}
+
+func (s *server) sdkServer(cfg Config) *mcp.Server {
 	sdk := mcp.NewServer(&mcp.Implementation{Name: "kioku", Version: cfg.Version}, &mcp.ServerOptions{
 		Instructions: s.instructions + s.projects.instructions(s.projectParam),
 		// The lists never change, so clients need not listen for that.

@@ -37,6 +37,9 @@ type Program struct {
 	// and an MCP handshake never wait for it, and again after a failure.
 	// It may report a wait with [api.Emit].
 	Open func(context.Context, api.Env) (Service, error)
+	// Eager has an MCP server open and warm the service as soon as a client
+	// has connected. It suits one that is cheap to keep.
+	Eager bool
 }
 
 // Main runs the program with the process's arguments, and exits.
@@ -74,7 +77,7 @@ func (p Program) run() int {
 		// A client that has gone must fail the write, not kill the process with views unwritten.
 		signal.Ignore(syscall.SIGPIPE)
 		return mcp.Serve(ctx, svc, mcp.Config{
-			Version: cfg.Version, Projects: projects, Default: cfg.Project, Knowledge: tools == "knowledge",
+			Version: cfg.Version, Projects: projects, Default: cfg.Project, Knowledge: tools == "knowledge", Warm: p.Eager,
 		}, os.Stdin, os.Stdout)
 	}
 	return cli.Run(ctx, cfg, os.Args[1:])

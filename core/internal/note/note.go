@@ -57,6 +57,8 @@ type Note struct {
 	// Text is what may be shown and indexed: it has its secrets masked.
 	Text index.Text
 	Refs []cite.Ref
+
+	page *index.Page // made on first use
 }
 
 // Parse reads a note. Any bytes are a note, if perhaps a damaged one.
@@ -136,6 +138,14 @@ func (n *Note) HasOwnID() bool { return n.Doc.String(FieldID) == n.ID }
 // cover, with its secrets masked.
 func (n *Note) OtherFields() map[string]any {
 	return n.Masked().Doc.OtherFields(FieldID, FieldCreated)
+}
+
+// Page returns the text for a search to read. It is not safe for concurrent use.
+func (n *Note) Page() *index.Page {
+	if n.page == nil {
+		n.page = n.Text.Page()
+	}
+	return n.page
 }
 
 // Name is the note's scope:key.

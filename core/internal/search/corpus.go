@@ -23,7 +23,7 @@ type corpus struct {
 type part struct {
 	*index.View
 	source  int
-	load    func(index.Entry) (index.Text, bool)
+	load    func(index.Entry) *index.Page
 	weights []float64 // by class, if they differ from one
 	taken   index.Set // the notes that corpus.take has returned
 }
@@ -165,15 +165,14 @@ func (c *corpus) newest(tied []candidate, n int) (first []candidate, err error) 
 	return first[:n], nil
 }
 
-// open reads a candidate. It reports false if the source leaves it out.
-func (c *corpus) open(t candidate) (hit Hit, text index.Text, ok bool, err error) {
+// open reads a candidate. The page is nil if the source leaves it out.
+func (c *corpus) open(t candidate) (hit Hit, page *index.Page, err error) {
 	if err := c.ctx.Err(); err != nil {
-		return hit, text, false, err
+		return hit, nil, err
 	}
 	hit = Hit{Source: t.part.source, Score: t.score}
 	if hit.Entry, err = t.part.Entry(t.id); err != nil {
-		return hit, text, false, err
+		return hit, nil, err
 	}
-	text, ok = t.part.load(hit.Entry)
-	return hit, text, ok, nil
+	return hit, t.part.load(hit.Entry), nil
 }

@@ -93,7 +93,7 @@ func (s *search) appendMatches(found []match, text string, from int, n needle, t
 		key = key[:looseLength]
 	}
 	for limit := len(found) + maxMatches; len(found) < limit; {
-		at := strings.Index(text[from:], key)
+		at := indexOf(text[from:], key)
 		if at < 0 {
 			break
 		}
@@ -103,6 +103,25 @@ func (s *search) appendMatches(found []match, text string, from int, n needle, t
 		}
 	}
 	return found
+}
+
+// indexOf is [strings.Index], but looks for a key outside ASCII by its last byte:
+// the characters of a script have their first in common.
+func indexOf(text, key string) int {
+	const longest = 12 // with longer keys, a false start could cost much
+	if key == "" || key[0] < utf8.RuneSelf || len(key) > longest {
+		return strings.Index(text, key)
+	}
+	for end := len(key) - 1; end < len(text); {
+		n := strings.IndexByte(text[end:], key[len(key)-1])
+		if n < 0 {
+			break
+		}
+		if end += n + 1; strings.HasSuffix(text[:end], key) {
+			return end - len(key)
+		}
+	}
+	return -1
 }
 
 // matchAt judges a place in text that begins like a needle.

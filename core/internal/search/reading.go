@@ -3,17 +3,14 @@ package search
 import (
 	"strings"
 
-	"github.com/kioku/kioku/core/internal/analysis"
 	"github.com/kioku/kioku/core/internal/index"
 )
 
 // A reading is a note whose text has been held against the query.
 type reading struct {
 	Hit
-	text    index.Text
-	folded  string // the fields, a line each
-	body    int    // where the body begins in folded
-	literal bool   // it has the query as it was typed
+	*index.Page
+	literal bool // it has the query as it was typed
 	matches []match
 }
 
@@ -61,27 +58,19 @@ func (s *search) literals() (n int) {
 
 // open reads a candidate. It returns nil if the source leaves the note out.
 func (s *search) open(c candidate) (*reading, error) {
-	hit, text, ok, err := s.corpus.open(c)
-	if !ok {
+	hit, page, err := s.corpus.open(c)
+	if page == nil {
 		return nil, err
 	}
-	r := &reading{Hit: hit, text: text}
-	s.scratch = s.scratch[:0]
-	for field := range text.Fields() {
-		r.body = len(s.scratch)
-		s.scratch = append(analysis.AppendFold(s.scratch, field), '\n')
-	}
-	r.folded = string(s.scratch)
-	r.literal = strings.Contains(r.folded, s.sought())
-	return r, nil
+	return &reading{Hit: hit, Page: page, literal: indexOf(page.Folded, s.sought()) >= 0}, nil
 }
 
 // keep refines the score of a reading, and makes it a possible hit.
 func (s *search) keep(r *reading, c candidate) {
-	r.matches = s.matches(r.folded)
+	r.matches = s.matches(r.Folded)
 	r.Score += s.bonus(r) * s.weight(c.part, c.id)
 	for _, phrase := range s.phrases {
-		if strings.Contains(phrase, " ") && strings.Contains(r.folded, phrase) {
+		if strings.Contains(phrase, " ") && strings.Contains(r.Folded, phrase) {
 			r.Score *= 1 + 1/float64(len(s.phrases))
 		}
 	}
@@ -98,18 +87,18 @@ type sighting struct {
 // bonus returns what a note earns for the form and the places of its matches.
 func (s *search) bonus(r *reading) (bonus float64) {
 	var seen [maxTerms]sighting
-	title := strings.IndexByte(r.folded, '\n')
+	title := strings.IndexByte(r.Folded, '\n')
 	covered, coveredTo := 0, 0
 	for i, m := range r.matches {
 		t := &seen[m.term]
 		t.loosely, t.exactly = true, t.exactly || m.exact
-		t.verbatim = t.verbatim || r.folded[m.start:m.end] == s.terms[m.term].Form
+		t.verbatim = t.verbatim || r.Folded[m.start:m.end] == s.terms[m.term].Form
 		if m.start < title {
 			t.inTitle = true
 			covered += max(0, m.end-max(m.start, coveredTo))
 			coveredTo = max(coveredTo, m.end)
-		} else if m.start >= r.body && t.lead == 0 {
-			t.lead = leadLength / float64(leadLength+m.start-r.body)
+		} else if m.start >= r.BodyAt && t.lead == 0 {
+			t.lead = leadLength / float64(leadLength+m.start-r.BodyAt)
 		}
 		for _, next := range r.matches[i+1:] {
 			if next.start > m.end+nearGap {

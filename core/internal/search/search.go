@@ -25,9 +25,9 @@ type Source struct {
 	// Filter selects the notes that may be returned. The others still count in
 	// the statistics.
 	Filter index.Filter
-	// Load reads a note, or reports false to leave it out. It may read Index,
+	// Load reads a note, or returns nil to leave it out. It may read Index,
 	// but not update it.
-	Load func(index.Entry) (index.Text, bool)
+	Load func(index.Entry) *index.Page
 }
 
 // A Query is what to look for.
@@ -87,7 +87,6 @@ type search struct {
 	guesses    int              // unknown words looked into
 	containers map[string]lists // by part of a word
 	read       []*reading
-	scratch    []byte
 }
 
 func newSearch(c *corpus, q Query) *search {

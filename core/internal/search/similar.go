@@ -42,15 +42,15 @@ func Similar(ctx context.Context, sources []Source, t index.Text) ([]Hit, error)
 	}
 	var hits []Hit
 	for _, candidate := range candidates {
-		hit, text, ok, err := c.open(candidate)
+		hit, page, err := c.open(candidate)
 		if err != nil {
 			return nil, err
 		}
-		if !ok {
+		if page == nil {
 			continue
 		}
-		if hit.Score = likeness(mine, profileOf(c.analyzer, text)); hit.Score >= minLikeness {
-			hit.Snippet = excerpt(text.Body, 0)
+		if hit.Score = likeness(mine, profileOf(c.analyzer, page.Text)); hit.Score >= minLikeness {
+			hit.Snippet = excerpt(page.Body, 0)
 			hits = append(hits, hit)
 		}
 	}

@@ -18,12 +18,12 @@ const (
 // snippet returns the passage of a note that matched best, or else its start,
 // and the places of the matches in that.
 func (s *search) snippet(r *reading) (string, [][2]int) {
-	text, at := r.text.Body, 0
+	text, at := r.Body, 0
 	if start, ok := s.passage(r); ok {
 		offset := []int{start}
 		analysis.Unfold(text, offset)
 		at = offset[0]
-	} else if d := r.text.Description; d != "" {
+	} else if d := r.Description; d != "" {
 		text = d
 	}
 	line := excerpt(text, at)
@@ -34,11 +34,11 @@ func (s *search) snippet(r *reading) (string, [][2]int) {
 func (s *search) passage(r *reading) (start int, ok bool) {
 	for _, text := range append([]string{s.sought()}, s.phrases...) {
 		// A single word is better found whole, among the matches.
-		if at := strings.Index(r.folded[r.body:], text); at >= 0 && (len(s.terms) > 1 || s.words != 1 || len(r.matches) == 0) {
+		if at := strings.Index(r.Folded[r.BodyAt:], text); at >= 0 && (len(s.terms) > 1 || s.words != 1 || len(r.matches) == 0) {
 			return at, true
 		}
 	}
-	inBody := slices.DeleteFunc(r.matches, func(m match) bool { return m.start < r.body })
+	inBody := slices.DeleteFunc(r.matches, func(m match) bool { return m.start < r.BodyAt })
 	if slices.ContainsFunc(inBody, func(m match) bool { return m.exact }) {
 		inBody = slices.DeleteFunc(inBody, func(m match) bool { return !m.exact })
 	}
@@ -46,7 +46,7 @@ func (s *search) passage(r *reading) (start int, ok bool) {
 	if len(window) == 0 {
 		return 0, false
 	}
-	return window[0].start - r.body, true
+	return window[0].start - r.BodyAt, true
 }
 
 // excerpt returns a line's worth of text from a little before an offset.

@@ -64,9 +64,11 @@ func (s *store) remove(path string) {
 }
 
 func (s *store) source() Source {
-	return Source{Index: s.index, Load: func(e index.Entry) (index.Text, bool) {
-		text, ok := s.texts[e.Path]
-		return text, ok
+	return Source{Index: s.index, Load: func(e index.Entry) *index.Page {
+		if text, ok := s.texts[e.Path]; ok {
+			return text.Page()
+		}
+		return nil
 	}}
 }
 

@@ -193,10 +193,11 @@ type parsedNote struct {
 }
 
 func (p *parsedNotes) add(n *parsedNote) {
-	const budget, overhead = 4 << 20, 2 << 10
-	p.size += 2*len(n.Data) + overhead
+	const budget, overhead = 6 << 20, 3 << 10
+	size := 3*len(n.Data) + overhead // as bytes, as text, and folded
+	p.size += size
 	if p.byPath == nil || p.size > budget {
-		p.byPath, p.size = map[string]*parsedNote{}, 2*len(n.Data)
+		p.byPath, p.size = map[string]*parsedNote{}, size
 	}
 	p.byPath[n.Path] = n
 }

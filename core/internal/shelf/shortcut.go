@@ -1,6 +1,8 @@
 package shelf
 
 import (
+	"context"
+
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/core/internal/bundle"
 )
@@ -21,6 +23,21 @@ type watcher struct {
 	// this digest.
 	covered bool
 	digest  uint64
+}
+
+// Watch starts the watch, if one suits the shelf, without waiting to see whether
+// calls keep coming. The shelf must have been refreshed.
+func (s *Shelf) Watch(ctx context.Context) (err error) {
+	if s.Scope != api.Local || s.journaled() {
+		return nil
+	}
+	s.watcher.scans = watchFrom
+	for range 2 { // one scan finds the folders, and the next sees that nothing was missed
+		if err == nil && !s.watcher.covered {
+			_, err = s.Rescan(ctx)
+		}
+	}
+	return err
 }
 
 func (s *Shelf) journaled() bool { return s.Scope == api.Local && s.index.State().Files >= journalFrom }

@@ -1,0 +1,37 @@
+package core
+
+import "github.com/kioku/kioku/core/api"
+
+// The newest notes are the likeliest hits. So many of each scope are read ahead.
+const (
+	aheadNotes = 400
+	aheadBytes = 512 << 10
+)
+
+func (k *call) warm(api.Origin) (res struct{}, err error) {
+	selections, err := k.selections(api.Filter{})
+	if err != nil {
+		return res, err
+	}
+	query := ""
+	for _, sel := range selections {
+		if err := sel.shelf.Watch(k.ctx); err != nil {
+			return res, err
+		}
+		entries, _, err := sel.entries(aheadNotes)
+		if err != nil {
+			return res, err
+		}
+		for room := aheadBytes; len(entries) > 0 && room > 0; entries = entries[1:] {
+			if k.core.waiting.Load() > 0 || k.ctx.Err() != nil {
+				return res, nil // the rest is not worth a wait
+			}
+			if n := sel.load(entries[0]); n != nil {
+				query, room = n.Text.Title, room-len(n.Page().Folded)
+			}
+		}
+	}
+	// A first search pages in its code, and prepares its statements.
+	_, err = k.relevant(api.SearchRequest{Query: query}, defaultLimit)
+	return res, err
+}
