@@ -22,6 +22,7 @@ import (
 // A Dir is an open bundle. Reading is safe for concurrent use.
 type Dir struct {
 	root *os.Root
+	top  *folder // the same folder, from which a path is quicker to stat
 }
 
 // Open opens the bundle in the folder dir.
@@ -30,11 +31,19 @@ func Open(dir string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Dir{root}, nil
+	top, err := openFolder(dir)
+	if err != nil {
+		_ = root.Close() // it has not been used
+		return nil, err
+	}
+	return &Dir{root, top}, nil
 }
 
 // Close closes the bundle.
-func (d *Dir) Close() error { return d.root.Close() }
+func (d *Dir) Close() error {
+	d.top.close()
+	return d.root.Close()
+}
 
 // Root gives access to the folder that cannot leave it.
 func (d *Dir) Root() *os.Root { return d.root }
@@ -86,7 +95,7 @@ func (i Info) Recent() bool {
 }
 
 // Stat returns the metadata of a file, or of a symbolic link itself.
-func (d *Dir) Stat(path string) (Info, error) { return lstat(d.Abs(path)) }
+func (d *Dir) Stat(path string) (Info, error) { return d.top.stat(path) }
 
 // Has reports whether anything exists at path.
 func (d *Dir) Has(path string) bool {

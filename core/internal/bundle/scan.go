@@ -75,7 +75,7 @@ func (d *Dir) Scan() *Listing {
 // FolderStamp returns the stamp of a folder, or 0 if it is not there. It
 // changes when an entry is added, replaced or removed.
 func (d *Dir) FolderStamp(path string) uint64 {
-	info, err := d.Stat(path + "/.")
+	info, err := d.Stat(path)
 	if err != nil {
 		return 0
 	}

@@ -5,7 +5,6 @@ package bundle
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 )
 
@@ -29,14 +28,3 @@ func (f *folder) next() ([]string, error) {
 }
 
 func (f *folder) close() { _ = f.file.Close() }
-
-func lstat(path string) (Info, error) {
-	fi, err := os.Lstat(path)
-	if err != nil {
-		return Info{}, err
-	}
-	// Windows calls the files of a cloud drive irregular, but they read as usual.
-	info := Info{Size: fi.Size(), Modified: fi.ModTime(), Type: fi.Mode().Type() &^ fs.ModeIrregular}
-	info.addSys(fi.Sys())
-	return info, nil
-}

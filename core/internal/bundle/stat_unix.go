@@ -39,15 +39,11 @@ func (f *folder) next() (names []string, err error) {
 	return names, nil
 }
 
-func (f *folder) stat(name string) (Info, error) { return statAt(f.fd, name) }
-
 func (f *folder) close() { _ = unix.Close(f.fd) }
 
-func lstat(path string) (Info, error) { return statAt(unix.AT_FDCWD, path) }
-
-func statAt(dir int, name string) (Info, error) {
+func (f *folder) stat(name string) (Info, error) {
 	var st unix.Stat_t
-	if err := restart(func() error { return unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
+	if err := restart(func() error { return unix.Fstatat(f.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
 		return Info{}, err
 	}
 	info := Info{

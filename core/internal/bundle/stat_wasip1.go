@@ -11,15 +11,14 @@ import (
 //go:noescape
 func pathFilestatGet(dir int32, flags uint32, name string, stat unsafe.Pointer) syscall.Errno
 
-// stat asks by the folder's handle, which spares a scan the cleaning and copying
-// of a whole path for every file.
+// stat asks by the folder's handle, which spares the cleaning and copying of a
+// whole path for every file.
 func (f *folder) stat(name string) (Info, error) {
 	var st syscall.Stat_t
 	if errno := pathFilestatGet(int32(f.file.Fd()), 0, name, unsafe.Pointer(&st)); errno != 0 {
 		return Info{}, errno
 	}
-	info := Info{Size: int64(st.Size), Modified: time.Unix(0, int64(st.Mtime))}
-	info.addSys(&st)
+	info := Info{Size: int64(st.Size), Modified: time.Unix(0, int64(st.Mtime)), Changed: time.Unix(0, int64(st.Ctime)), inode: st.Ino}
 	switch st.Filetype {
 	case syscall.FILETYPE_REGULAR_FILE:
 	case syscall.FILETYPE_DIRECTORY:
@@ -30,9 +29,4 @@ func (f *folder) stat(name string) (Info, error) {
 		info.Type = fs.ModeIrregular
 	}
 	return info, nil
-}
-
-func (i *Info) addSys(sys any) {
-	st := sys.(*syscall.Stat_t)
-	i.Changed, i.inode = time.Unix(0, int64(st.Ctime)), st.Ino
 }

@@ -2,16 +2,28 @@ package bundle
 
 import (
 	"io/fs"
+	"os"
+	"path/filepath"
 	"syscall"
 )
 
-func (f *folder) stat(name string) (Info, error) { return lstat(f.file.Name() + `\` + name) }
-
-func (i *Info) addSys(sys any) {
-	attrs := sys.(*syscall.Win32FileAttributeData)
-	// A file's creation time stands in for its identity.
-	i.Changed, i.inode = i.Modified, uint64(attrs.CreationTime.Nanoseconds())
-	if i.Type == 0 && attrs.FileAttributes&syscall.FILE_ATTRIBUTE_DIRECTORY != 0 {
-		i.Type = fs.ModeSymlink // a junction
+func (f *folder) stat(name string) (Info, error) {
+	fi, err := os.Lstat(filepath.Join(f.file.Name(), name))
+	if err != nil {
+		return Info{}, err
 	}
+	attrs := fi.Sys().(*syscall.Win32FileAttributeData)
+	info := Info{
+		Size:     fi.Size(),
+		Modified: fi.ModTime(),
+		Changed:  fi.ModTime(),
+		// Windows calls the files of a cloud drive irregular, but they read as usual.
+		Type: fi.Mode().Type() &^ fs.ModeIrregular,
+		// A file's creation time stands in for its identity.
+		inode: uint64(attrs.CreationTime.Nanoseconds()),
+	}
+	if info.Type == 0 && attrs.FileAttributes&syscall.FILE_ATTRIBUTE_DIRECTORY != 0 {
+		info.Type = fs.ModeSymlink // a junction
+	}
+	return info, nil
 }

@@ -42,6 +42,7 @@ func (s *search) fetchTerms() error {
 			}
 		}
 	}
+	s.finder = newFinder(s.terms)
 	return nil
 }
 

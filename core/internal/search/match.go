@@ -60,68 +60,45 @@ type match struct {
 }
 
 // matches returns the matches of the query's terms in folded text, in order.
-func (s *search) matches(text string) (found []match) {
-	var rare []match
-	var cut []match // the last match of each frequent term
-	for i, t := range s.terms {
-		before := len(found)
-		for _, n := range t.needles {
-			found = s.appendMatches(found, text, 0, n, i)
-		}
-		if n := len(found) - before; n >= maxMatches {
-			cut = append(cut, found[len(found)-1])
-		} else if n > 0 && len(rare) < maxMatches {
-			rare = append(rare, found[before], found[len(found)-1])
+func (s *search) matches(text string) []match {
+	found := s.appendMatches(s.scratch[:0], text, 0, anyTerm)
+	if len(found) >= maxMatches {
+		found = s.appendNeighbours(found, text)
+	}
+	slices.SortFunc(found, func(a, b match) int { return cmp.Or(a.start-b.start, a.term-b.term, a.end-b.end) })
+	s.scratch = found
+	return slices.Clone(found)
+}
+
+// appendNeighbours goes on with the terms that have too many matches in a long
+// text. They matter where they stand beside a rare term's first or last.
+func (s *search) appendNeighbours(found []match, text string) []match {
+	type span struct {
+		n           int
+		first, last match
+	}
+	spans := make([]span, len(s.terms))
+	for _, m := range found {
+		t := &spans[m.term]
+		if t.n, t.last = t.n+1, m; t.n == 1 {
+			t.first = m
 		}
 	}
-	// In a long text, frequent terms matter where they stand beside rare ones.
+	var rare, cut []match
+	for _, t := range spans {
+		if t.n >= maxMatches {
+			cut = append(cut, t.last)
+		} else if t.n > 0 && len(rare) < maxMatches {
+			rare = append(rare, t.first, t.last)
+		}
+	}
 	for _, m := range slices.Compact(rare) {
 		for _, last := range cut {
 			from, to := max(last.end, m.start-snippetSize), min(len(text), m.end+snippetSize)
-			for _, n := range s.terms[last.term].needles {
-				found = s.appendMatches(found, text[:to], min(from, to), n, last.term)
-			}
-		}
-	}
-	slices.SortFunc(found, func(a, b match) int { return cmp.Or(a.start-b.start, a.term-b.term, a.end-b.end) })
-	return found
-}
-
-func (s *search) appendMatches(found []match, text string, from int, n needle, term int) []match {
-	key := n.text
-	if !n.anywhere && len(key) > looseLength && key[looseLength] < utf8.RuneSelf {
-		key = key[:looseLength]
-	}
-	for limit := len(found) + maxMatches; len(found) < limit; {
-		at := indexOf(text[from:], key)
-		if at < 0 {
-			break
-		}
-		m, ok := s.matchAt(text, from+at, n)
-		if m.term, from = term, max(m.end, from+at+len(key)); ok {
-			found = append(found, m)
+			found = s.appendMatches(found, text[:to], from, last.term)
 		}
 	}
 	return found
-}
-
-// indexOf is [strings.Index], but looks for a key outside ASCII by its last byte:
-// the characters of a script have their first in common.
-func indexOf(text, key string) int {
-	const longest = 12 // with longer keys, a false start could cost much
-	if key == "" || key[0] < utf8.RuneSelf || len(key) > longest {
-		return strings.Index(text, key)
-	}
-	for end := len(key) - 1; end < len(text); {
-		n := strings.IndexByte(text[end:], key[len(key)-1])
-		if n < 0 {
-			break
-		}
-		if end += n + 1; strings.HasSuffix(text[:end], key) {
-			return end - len(key)
-		}
-	}
-	return -1
 }
 
 // matchAt judges a place in text that begins like a needle.

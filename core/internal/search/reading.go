@@ -62,7 +62,7 @@ func (s *search) open(c candidate) (*reading, error) {
 	if page == nil {
 		return nil, err
 	}
-	return &reading{Hit: hit, Page: page, literal: indexOf(page.Folded, s.sought()) >= 0}, nil
+	return &reading{Hit: hit, Page: page, literal: strings.Contains(page.Folded, s.sought())}, nil
 }
 
 // keep refines the score of a reading, and makes it a possible hit.

@@ -86,7 +86,9 @@ type search struct {
 
 	guesses    int              // unknown words looked into
 	containers map[string]lists // by part of a word
+	finder     *finder
 	read       []*reading
+	scratch    []match
 }
 
 func newSearch(c *corpus, q Query) *search {

@@ -101,7 +101,10 @@ func (s *search) highlights(line string) (ranges [][2]int) {
 		return t.minor || !m.exact && !strings.HasPrefix(folded[m.start:], t.Form)
 	})
 	if len(found) == 0 || len(s.terms) > 1 || s.words != 1 {
-		found = s.appendMatches(found, folded, 0, needle{text: s.sought(), anywhere: true}, 0)
+		for _, rest, ok := strings.Cut(folded, s.sought()); ok; _, rest, ok = strings.Cut(rest, s.sought()) {
+			end := len(folded) - len(rest)
+			found = append(found, match{start: end - len(s.sought()), end: end})
+		}
 		slices.SortFunc(found, func(a, b match) int { return a.start - b.start })
 	}
 	var offsets []int
