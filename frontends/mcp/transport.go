@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -60,6 +61,8 @@ func (c *lineConn) receive(in *bufio.Reader) {
 		if msg := c.accept(line); msg != nil {
 			select {
 			case c.messages <- msg:
+				// Serve it on this thread, rather than block in a read and wait for another to wake.
+				runtime.Gosched()
 			case <-c.closed:
 			}
 		}
