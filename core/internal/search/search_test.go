@@ -174,7 +174,7 @@ func TestFind_amongEquals(t *testing.T) {
 }
 
 func TestFind_sourcesAreOneCollection(t *testing.T) {
-	small, large := samples[:3], slices.Concat(samples[3:], crowd(200, "the webhook log"))
+	small, large := samples[:3], slices.Concat(crowd(blockLen+200, "the webhook log"), samples[3:])
 	apart := []Source{newStore(t).source(), newStore(t, small...).source(), newStore(t, large...).source()}
 	together := newStore(t, slices.Concat(small, large)...)
 	for _, query := range []string{"webhook backoff", "bakery log", "認証 api"} {
