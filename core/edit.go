@@ -131,7 +131,7 @@ func (k *call) verify(req api.NoteRequest) (api.WriteResult, error) {
 		if refs, changes, err = k.renew(n.Refs); err != nil {
 			return api.WriteResult{}, err
 		}
-		r.fields = append(r.fields, okf.Field{Key: note.FieldRefs, Value: refs})
+		r.fields = append(r.fields, okf.Field{Key: note.FieldRefs, Value: note.RefsValue(refs)})
 	}
 	data, err := k.revise(n, r)
 	if err != nil {

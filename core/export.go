@@ -7,7 +7,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kioku/kioku/core/api"
@@ -17,6 +16,7 @@ import (
 	"github.com/kioku/kioku/core/internal/keys"
 	"github.com/kioku/kioku/core/internal/note"
 	"github.com/kioku/kioku/core/internal/okf"
+	"github.com/kioku/kioku/core/internal/order"
 	"github.com/kioku/kioku/core/internal/shelf"
 	"github.com/kioku/kioku/core/layout"
 )
@@ -192,7 +192,7 @@ func (k *call) exportBundle(res *api.ExportResult, selections []selection, filte
 		res.Assets++
 	}
 
-	slices.SortStableFunc(items, func(a, b okf.ViewItem) int { return b.Updated.Compare(a.Updated) })
+	order.Sort(items, func(a, b okf.ViewItem) int { return b.Updated.Compare(a.Updated) })
 	items = items[:min(len(items), shelf.MaxViewItems)]
 	for name, data := range map[string][]byte{okf.IndexFile: okf.IndexView(items, res.Notes, nil), okf.LogFile: okf.LogView(items, res.Notes)} {
 		if err := b.Add(disk.File{Path: name, Data: data, Perm: 0o644}); err != nil {

@@ -131,7 +131,7 @@ func (k *call) frontmatter(f api.Fields) (fields []okf.Field, err error) {
 		if err != nil {
 			return nil, err
 		}
-		set(note.FieldRefs, refs)
+		set(note.FieldRefs, note.RefsValue(refs))
 	}
 	return fields, nil
 }

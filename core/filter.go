@@ -12,6 +12,7 @@ import (
 	"github.com/kioku/kioku/core/internal/keys"
 	"github.com/kioku/kioku/core/internal/note"
 	"github.com/kioku/kioku/core/internal/okf"
+	"github.com/kioku/kioku/core/internal/order"
 	"github.com/kioku/kioku/core/internal/search"
 	"github.com/kioku/kioku/core/internal/shelf"
 )
@@ -168,7 +169,7 @@ func newest(selections []selection, offset, limit int) (notes []*note.Note, tota
 		}
 		total += n
 	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
+	order.Sort(all, func(a, b candidate) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
 	if limit != 0 {
 		all = all[:max(0, min(limit, len(all)))]
 	}

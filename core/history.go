@@ -14,6 +14,7 @@ import (
 	"github.com/kioku/kioku/core/internal/keys"
 	"github.com/kioku/kioku/core/internal/note"
 	"github.com/kioku/kioku/core/internal/okf"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // A past is what there has been under a name.
@@ -52,7 +53,7 @@ func (k *call) past(req api.NoteRequest) (p past, err error) {
 			p.versions = append(p.versions, dir.Versions(id)...)
 		}
 	}
-	slices.SortStableFunc(p.versions, func(a, b history.Version) int { return b.Replaced.Compare(a.Replaced) })
+	order.Sort(p.versions, func(a, b history.Version) int { return b.Replaced.Compare(a.Replaced) })
 	if p.current == nil && len(p.versions) == 0 {
 		return p, notFound
 	}

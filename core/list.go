@@ -2,12 +2,12 @@ package core
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/core/internal/index"
 	"github.com/kioku/kioku/core/internal/note"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 func (k *call) list(req api.ListRequest) (api.ListResult, error) {
@@ -123,6 +123,6 @@ func ranked(counts map[string]int) api.CountResult {
 	for name, n := range counts {
 		res.Counts = append(res.Counts, api.Count{Name: name, Count: n})
 	}
-	slices.SortFunc(res.Counts, func(a, b api.Count) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
+	order.Sort(res.Counts, func(a, b api.Count) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
 	return res
 }

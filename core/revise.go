@@ -11,6 +11,7 @@ import (
 	"github.com/kioku/kioku/core/internal/bundle"
 	"github.com/kioku/kioku/core/internal/note"
 	"github.com/kioku/kioku/core/internal/okf"
+	"github.com/kioku/kioku/core/internal/order"
 	"github.com/kioku/kioku/core/internal/shelf"
 )
 
@@ -36,7 +37,7 @@ func compose(id string, made okf.Stamp, created time.Time, fields []okf.Field, b
 	})
 	// What a reader of the file cares about comes first.
 	rank := func(f okf.Field) int { return strings.Count(f.Key, note.FieldPrefix) }
-	slices.SortStableFunc(fields, func(a, b okf.Field) int { return rank(a) - rank(b) })
+	order.Sort(fields, func(a, b okf.Field) int { return rank(a) - rank(b) })
 	data, err := okf.New(fields, body)
 	if len(data) > api.MaxNote {
 		return nil, errTooLarge("the note")

@@ -13,6 +13,7 @@ import (
 	"github.com/kioku/kioku/core/internal/index"
 	"github.com/kioku/kioku/core/internal/note"
 	"github.com/kioku/kioku/core/internal/okf"
+	"github.com/kioku/kioku/core/internal/order"
 	"github.com/kioku/kioku/core/internal/search"
 )
 
@@ -86,7 +87,7 @@ func (k *call) search(req api.SearchRequest) (api.SearchResult, error) {
 		res.Hits = append(res.Hits, m.Hit)
 	}
 	// Among equal matches, which come newest first, the current go before the rest.
-	slices.SortStableFunc(res.Hits, func(a, b api.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), doubt(a)-doubt(b)) })
+	order.Sort(res.Hits, func(a, b api.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), doubt(a)-doubt(b)) })
 	return res, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/kioku/kioku/core/internal/keys"
 	"github.com/kioku/kioku/core/internal/note"
 	"github.com/kioku/kioku/core/internal/okf"
+	"github.com/kioku/kioku/core/internal/order"
 	"github.com/kioku/kioku/core/internal/shelf"
 	"github.com/kioku/kioku/core/layout"
 )
@@ -138,7 +139,7 @@ func (k *call) inspect(volumes []*volume) (*inspection, error) {
 			}
 		}
 	}
-	slices.SortStableFunc(in.findings, func(a, b finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	order.Sort(in.findings, func(a, b finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return in, nil
 }
 

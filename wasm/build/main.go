@@ -15,6 +15,16 @@ import (
 // of the module's size, and nearly as much of its time.
 const sqliteFlags = "github.com/ncruces/go-sqlite3-wasm/...=-B -d=disablenil"
 
+// seldomRun are the packages that take little of any call's time. They are compiled
+// without inlining, which makes them smaller.
+var seldomRun = []string{
+	"go.yaml.in/yaml/...",
+	"github.com/yuin/goldmark/...",
+	"github.com/blevesearch/snowballstem/...",
+	"github.com/pelletier/go-toml/...",
+	"github.com/kioku/kioku/core/internal/importer",
+}
+
 func main() {
 	out := "kioku.wasm"
 	switch args := os.Args[1:]; {
@@ -24,8 +34,11 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: go run ./wasm/build [FILE]")
 		os.Exit(2)
 	}
-	cmd := exec.Command("go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s", "-gcflags="+sqliteFlags,
-		"-o", out, "github.com/kioku/kioku/wasm")
+	args := []string{"build", "-o", out, "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s", "-gcflags=" + sqliteFlags}
+	for _, pattern := range seldomRun {
+		args = append(args, "-gcflags="+pattern+"=-l")
+	}
+	cmd := exec.Command("go", append(args, "github.com/kioku/kioku/wasm")...)
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {

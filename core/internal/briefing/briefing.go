@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // A Briefing is a header, some sections, and a footer that counts what had no room.
@@ -109,7 +111,7 @@ func (l *layout) addBodies(allowance int) {
 			}
 		}
 	}
-	slices.SortStableFunc(items, func(a, b *Item) int { return len(a.Body) - len(b.Body) })
+	order.Sort(items, func(a, b *Item) int { return len(a.Body) - len(b.Body) })
 	for i, it := range items {
 		body := it.quote(allowance / (len(items) - i))
 		l.bodies[it], allowance, l.room = body, allowance-len(body), l.room-len(body)

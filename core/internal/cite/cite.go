@@ -25,17 +25,17 @@ type Ref struct {
 	// Path is a file or a glob, relative to the project's root.
 	Path string `yaml:"path"`
 	// Lines is "first-last", where the cited lines stood when last confirmed.
-	Lines string `yaml:"lines,omitempty"`
+	Lines string `yaml:"lines"`
 	// Hash covers the file or the lines. A reference written by hand has none.
-	Hash string `yaml:"hash,omitempty"`
+	Hash string `yaml:"hash"`
 	// Copies is how often the lines occur in the file, if more than once.
-	Copies int `yaml:"copies,omitempty"`
+	Copies int `yaml:"copies"`
 	// Above and Below are hashes of the nearest lines with text, by which the
 	// place is found again after the cited lines have changed.
-	Above string `yaml:"above,omitempty"`
-	Below string `yaml:"below,omitempty"`
+	Above string `yaml:"above"`
+	Below string `yaml:"below"`
 	// Files holds the hash of each file that a glob matched.
-	Files map[string]string `yaml:"files,omitempty"`
+	Files map[string]string `yaml:"files"`
 }
 
 var linesSuffix = sync.OnceValue(func() *regexp.Regexp {

@@ -23,6 +23,7 @@ import (
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/core/internal/disk"
 	"github.com/kioku/kioku/core/internal/keys"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 const (
@@ -156,7 +157,7 @@ func (d Dir) times(id string) (times []time.Time) {
 			times = append(times, time.Unix(0, nanos).UTC())
 		}
 	}
-	slices.SortFunc(times, func(a, b time.Time) int { return b.Compare(a) })
+	order.Sort(times, func(a, b time.Time) int { return b.Compare(a) })
 	return times
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // ai-knowledge-db keeps one table, with local times, in a database on a cloud
@@ -31,7 +33,7 @@ func isKnowledgeDB(in *input) bool { return len(knowledgeDBs(in)) > 0 }
 func readKnowledgeDB(in *input, out *sink) error {
 	names := knowledgeDBs(in)
 	// The original, whose name is the shortest, gets first choice of keys.
-	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
+	order.Sort(names, func(a, b string) int { return len(a) - len(b) })
 	for _, name := range names {
 		err := query(in.fsys, name, `SELECT * FROM knowledge ORDER BY id`, func(r row) error {
 			tool := r["source_tool"]

@@ -3,13 +3,13 @@ package index
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/kioku/kioku/core/internal/index/top"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // ErrNoRecord is returned for an ID whose record has been removed or replaced.
@@ -150,7 +150,7 @@ func (v *View) byPath(ids []ID, n int) ([]ID, error) {
 		}
 		paths[id] = e.Path
 	}
-	slices.SortFunc(ids, func(a, b ID) int { return strings.Compare(paths[a], paths[b]) })
+	order.Sort(ids, func(a, b ID) int { return strings.Compare(paths[a], paths[b]) })
 	return ids[:min(n, len(ids))], nil
 }
 

@@ -95,6 +95,21 @@ func Parse(scope api.Scope, file string, data []byte, info bundle.Info) *Note {
 	return n
 }
 
+// RefsValue returns the value of [FieldRefs] that reads back as refs.
+func RefsValue(refs []cite.Ref) (list []any) {
+	for _, r := range refs {
+		var copies any
+		if r.Copies > 0 {
+			copies = int64(r.Copies)
+		}
+		list = append(list, []okf.Field{
+			{Key: "path", Value: r.Path}, {Key: "lines", Value: r.Lines}, {Key: "hash", Value: r.Hash}, {Key: "copies", Value: copies},
+			{Key: "above", Value: r.Above}, {Key: "below", Value: r.Below}, {Key: "files", Value: r.Files},
+		})
+	}
+	return list
+}
+
 // tellingKey returns a key without the parts that kioku gives to any note: the
 // default category, and a name that was made from the title.
 func tellingKey(key, title string) string {

@@ -3,10 +3,11 @@ package okf
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // A Problem is a departure from the specification. Its message never quotes
@@ -36,7 +37,7 @@ func Check(file string, data []byte, version string) []Problem {
 	default:
 		c.concept(version)
 	}
-	slices.SortStableFunc(c.problems, func(a, b Problem) int { return a.Line - b.Line })
+	order.Sort(c.problems, func(a, b Problem) int { return a.Line - b.Line })
 	return c.problems
 }
 

@@ -35,11 +35,6 @@ Body
 `
 
 func TestNew(t *testing.T) {
-	type ref struct {
-		Path  string    `yaml:"path"`
-		Lines int       `yaml:"lines,omitempty"`
-		At    time.Time `yaml:"at"`
-	}
 	at := date("2026-06-30T23:00:00.25+09:00")
 	data, err := New([]Field{
 		{"type", "first"},
@@ -49,7 +44,7 @@ func TestNew(t *testing.T) {
 		{"resource", ""}, {"sources", []any{}}, {"status", nil}, {"stale_after", time.Time{}},
 		{"generated", Stamp{"codex/1", at}},
 		{"verified", []Stamp{{"human:x", at}}},
-		{"x-refs", []ref{{"a.go", 3, at.UTC()}}},
+		{"x-refs", []any{[]Field{{"path", "a.go"}, {"none", ""}, {"lines", 3}, {"at", at}}}},
 		{"x-json", map[string]any{"n": 5000.0, "on": true, "list": []any{nil, 7}}},
 		{"type", "Agent Memory"},
 	}, "Body")

@@ -1,6 +1,7 @@
 package okf
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -18,8 +19,8 @@ import (
 // A Field is a key of the frontmatter and the value to give it.
 //
 // Nil, an empty string, an empty list or map, and a zero time or [Stamp] remove
-// the key. Times are written in UTC, as precisely as they are given. Structs
-// follow their yaml tags.
+// the key. Times are written in UTC, as precisely as they are given. A list of
+// fields is a mapping in that order. Other types are written as their JSON is.
 type Field struct {
 	Key   string
 	Value any
@@ -100,6 +101,16 @@ func checkKey(key string) error {
 	return nil
 }
 
+// checkInnerKey is [checkKey] for a key within a value. That may be a file's
+// path, so it can be as long as YAML allows.
+func checkInnerKey(key string) error {
+	const fits = 1000
+	if utf8.ValidString(key) && len(appendString(nil, key, true)) <= fits {
+		return nil
+	}
+	return checkKey(key)
+}
+
 func (s Stamp) fields() []Field { return []Field{{"by", s.By}, {"at", s.At}} }
 
 func str(s string) *yaml.Node { return tagged(tagString, strings.ToValidUTF8(s, "\uFFFD")) }
@@ -112,8 +123,8 @@ func sequence(items ...*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.SequenceNode, Content: items}
 }
 
-// toNode converts a field's value. It leaves to the YAML library, which is
-// many times slower, only the types that ordinary notes do not use.
+// toNode converts a field's value. The YAML library's encoder is many times
+// slower, and would add 200 KB to the WASI module.
 func toNode(value any, depth int) (*yaml.Node, error) {
 	if depth > maxDepth/2 {
 		return nil, api.Errorf(api.TooLarge, "a field nests past the limit of %d levels; flatten it", maxDepth/2)
@@ -146,6 +157,8 @@ func toNode(value any, depth int) (*yaml.Node, error) {
 		return n, nil
 	case Stamp:
 		return withFields(nil, v.fields())
+	case []Field:
+		return withFields(nil, v)
 	case []string:
 		return toSequence(v, depth)
 	case []Stamp:
@@ -155,12 +168,21 @@ func toNode(value any, depth int) (*yaml.Node, error) {
 	case map[string]any:
 		return toMapping(v, depth)
 	}
-	n := new(yaml.Node)
-	if err := n.Encode(value); err != nil {
-		return nil, api.Errorf(api.Invalid, "a field cannot be written as YAML: %v", err)
+	return viaJSON(value, depth)
+}
+
+func viaJSON(value any, depth int) (*yaml.Node, error) {
+	data, err := json.Marshal(value)
+	if err == nil {
+		dec := json.NewDecoder(bytes.NewReader(data))
+		dec.UseNumber()
+		value = nil
+		err = dec.Decode(&value)
 	}
-	quoteTimes(n)
-	return n, nil
+	if err != nil {
+		return nil, api.Errorf(api.Invalid, "a field's value cannot be written: %v; use text, numbers, lists and maps", err)
+	}
+	return toNode(value, depth)
 }
 
 func toSequence[T any](list []T, depth int) (n *yaml.Node, err error) {
@@ -176,7 +198,7 @@ func toSequence[T any](list []T, depth int) (n *yaml.Node, err error) {
 func toMapping(m map[string]any, depth int) (*yaml.Node, error) {
 	n := &yaml.Node{Kind: yaml.MappingNode}
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		if err := checkKey(key); err != nil {
+		if err := checkInnerKey(key); err != nil {
 			return nil, err
 		}
 		value, err := toNode(m[key], depth+1)
@@ -186,15 +208,6 @@ func toMapping(m map[string]any, depth int) (*yaml.Node, error) {
 		n.Content = append(n.Content, str(key), value)
 	}
 	return n, nil
-}
-
-func quoteTimes(n *yaml.Node) {
-	if n.Tag == tagTime {
-		n.Style = yaml.DoubleQuotedStyle
-	}
-	for _, child := range n.Content {
-		quoteTimes(child)
-	}
 }
 
 // appendEntry writes a key and its value on one line or, for a list of

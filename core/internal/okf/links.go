@@ -3,10 +3,11 @@ package okf
 import (
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // A Link is a reference to a file.
@@ -97,6 +98,6 @@ func (d *Doc) PathFields() []Link {
 			add(field, lookup(item, "resource"))
 		}
 	}
-	slices.SortStableFunc(links, func(a, b Link) int { return a.Line - b.Line })
+	order.Sort(links, func(a, b Link) int { return a.Line - b.Line })
 	return links
 }

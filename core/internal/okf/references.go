@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // references are what a Markdown body refers to outside its code, in order.
@@ -60,7 +62,7 @@ func destination(n ast.Node, source string) (dest text.SingleLineValue, ok bool)
 
 // located sorts links that have only their range, and gives them the rest.
 func located(body string, links []Link) []Link {
-	slices.SortFunc(links, func(a, b Link) int { return a.Start - b.Start })
+	order.Sort(links, func(a, b Link) int { return a.Start - b.Start })
 	line, counted := 1, 0
 	for i, link := range links {
 		line += strings.Count(body[counted:link.Start], "\n")

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // The names that OKF reserves in every folder.
@@ -46,7 +48,8 @@ type ViewItem struct {
 // how many of total it leaves out. It keeps the frontmatter of old, the index
 // that it replaces, and declares a version unless that does.
 func IndexView(items []ViewItem, total int, old []byte) []byte {
-	items = slices.SortedFunc(slices.Values(items), func(a, b ViewItem) int {
+	items = slices.Clone(items)
+	order.Sort(items, func(a, b ViewItem) int {
 		return cmp.Or(cmp.Compare(folder(a), folder(b)), cmp.Compare(a.Path, b.Path))
 	})
 	b := bytes.NewBufferString(viewMark + "\n")
@@ -78,7 +81,8 @@ func IndexView(items []ViewItem, total int, old []byte) []byte {
 // LogView returns a bundle's root log, which lists items by the day, in UTC,
 // of their last change, and says how many of total it leaves out.
 func LogView(items []ViewItem, total int) []byte {
-	items = slices.SortedFunc(slices.Values(items), func(a, b ViewItem) int {
+	items = slices.Clone(items)
+	order.Sort(items, func(a, b ViewItem) int {
 		return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path))
 	})
 	b := bytes.NewBufferString(viewMark + "\n\n# Update log\n")

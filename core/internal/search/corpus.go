@@ -8,6 +8,7 @@ import (
 	"github.com/kioku/kioku/core/internal/analysis"
 	"github.com/kioku/kioku/core/internal/index"
 	"github.com/kioku/kioku/core/internal/index/top"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // A corpus is the sources as one collection, for the length of one call.
@@ -159,7 +160,7 @@ func (c *corpus) newest(tied []candidate, n int) (first []candidate, err error) 
 			first = append(first, candidate{p, id, tied[0].score})
 		}
 	}
-	slices.SortStableFunc(first, func(a, b candidate) int {
+	order.Sort(first, func(a, b candidate) int {
 		return b.part.Updated(b.id).Compare(a.part.Updated(a.id))
 	})
 	return first[:n], nil

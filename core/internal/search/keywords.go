@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/kioku/kioku/core/internal/analysis"
 	"github.com/kioku/kioku/core/internal/index"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 const (
@@ -40,7 +40,7 @@ func Keywords(ctx context.Context, sources []Source, t index.Text) ([]string, er
 	defer c.close()
 	found := keywordsOf(c.analyzer, t)
 	best := func(n int) {
-		slices.SortStableFunc(found, func(a, b keyword) int { return cmp.Compare(b.score, a.score) })
+		order.Sort(found, func(a, b keyword) int { return cmp.Compare(b.score, a.score) })
 		found = found[:min(len(found), n)]
 	}
 	if best(keywordLookups); len(found) > maxKeywords {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kioku/kioku/core/internal/analysis"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 const (
@@ -65,7 +66,7 @@ func (s *search) matches(text string) []match {
 	if len(found) >= maxMatches {
 		found = s.appendNeighbours(found, text)
 	}
-	slices.SortFunc(found, func(a, b match) int { return cmp.Or(a.start-b.start, a.term-b.term, a.end-b.end) })
+	order.Sort(found, func(a, b match) int { return cmp.Or(a.start-b.start, a.term-b.term, a.end-b.end) })
 	s.scratch = found
 	return slices.Clone(found)
 }

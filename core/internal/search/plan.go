@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kioku/kioku/core/internal/analysis"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // maxTerms bounds the work that a long query can cause.
@@ -147,7 +148,7 @@ func (p *plan) trim() {
 	}
 	ranked := slices.Clone(p.terms)
 	promise := func(t *term) float64 { return t.weight * float64(len(t.Text)) }
-	slices.SortStableFunc(ranked, func(a, b *term) int { return cmp.Compare(promise(b), promise(a)) })
+	order.Sort(ranked, func(a, b *term) int { return cmp.Compare(promise(b), promise(a)) })
 	p.terms = slices.DeleteFunc(p.terms, func(t *term) bool { return !slices.Contains(ranked[:maxTerms], t) })
 }
 

@@ -12,11 +12,11 @@ package search
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/kioku/kioku/core/internal/index"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // A Source is an index to search, and the way to its notes.
@@ -130,7 +130,7 @@ func (s *search) hits() []Hit {
 			r.Score += base
 		}
 	}
-	slices.SortFunc(s.read, func(a, b *reading) int { return compareHits(&a.Hit, &b.Hit) })
+	order.Sort(s.read, func(a, b *reading) int { return compareHits(&a.Hit, &b.Hit) })
 	hits := make([]Hit, min(s.limit, len(s.read)))
 	for i := range hits {
 		hits[i] = s.read[i].Hit

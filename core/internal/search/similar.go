@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kioku/kioku/core/internal/index"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 const (
@@ -54,7 +55,7 @@ func Similar(ctx context.Context, sources []Source, t index.Text) ([]Hit, error)
 			hits = append(hits, hit)
 		}
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return compareHits(&a, &b) })
+	order.Sort(hits, func(a, b Hit) int { return compareHits(&a, &b) })
 	return hits[:min(len(hits), maxSimilar)], nil
 }
 
@@ -89,7 +90,7 @@ func (c *corpus) lookAlikes(p profile) ([]candidate, error) {
 // probe looks up the most telling of p's terms, and sums their values.
 func (c *corpus) probe(p profile) (probes []sense, total float64, err error) {
 	topics := slices.Clone(p.topics)
-	slices.SortStableFunc(topics, func(a, b topic) int { return cmp.Compare(b.promise(), a.promise()) })
+	order.Sort(topics, func(a, b topic) int { return cmp.Compare(b.promise(), a.promise()) })
 	common := commonProbe
 	if len(topics) <= maxProbes {
 		common *= 20

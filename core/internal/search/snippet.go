@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kioku/kioku/core/internal/analysis"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 const (
@@ -105,7 +106,7 @@ func (s *search) highlights(line string) (ranges [][2]int) {
 			end := len(folded) - len(rest)
 			found = append(found, match{start: end - len(s.sought()), end: end})
 		}
-		slices.SortFunc(found, func(a, b match) int { return a.start - b.start })
+		order.Sort(found, func(a, b match) int { return a.start - b.start })
 	}
 	var offsets []int
 	for _, m := range found {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kioku/kioku/core/internal/analysis"
 	"github.com/kioku/kioku/core/internal/index"
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // substringScore is the score of a note that has the query but none of its terms.
@@ -122,7 +123,7 @@ func (s *search) clues(text string) (clues []clue) {
 		}
 		return -len(c.text)
 	}
-	slices.SortFunc(clues, func(a, b clue) int { return cmp.Or(cost(a)-cost(b), cmp.Compare(a.text, b.text)) })
+	order.Sort(clues, func(a, b clue) int { return cmp.Or(cost(a)-cost(b), cmp.Compare(a.text, b.text)) })
 	clues = slices.Compact(clues)
 	return clues[:min(len(clues), maxClues)]
 }

@@ -5,6 +5,8 @@ package top
 import (
 	"cmp"
 	"slices"
+
+	"github.com/kioku/kioku/core/internal/order"
 )
 
 // A Picker keeps the n items with the highest keys, and any that tie with the
@@ -41,7 +43,7 @@ func (p *Picker[T, K]) keep(value T, key K) {
 
 // prune sorts the items, and raises the floor if it can.
 func (p *Picker[T, K]) prune() {
-	slices.SortFunc(p.above, func(a, b item[T, K]) int { return cmp.Compare(b.key, a.key) })
+	order.Sort(p.above, func(a, b item[T, K]) int { return cmp.Compare(b.key, a.key) })
 	if len(p.above) < p.n {
 		return
 	}
