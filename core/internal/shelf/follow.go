@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/core/internal/bundle"
@@ -56,7 +57,8 @@ func (s *Shelf) refresh(ctx context.Context, thorough bool) (Followed, error) {
 }
 
 func (s *Shelf) follow(ctx context.Context, thorough bool) (done Followed, err error) {
-	if err := s.openIndex(ctx); err != nil {
+	found, err := s.openSurveying(ctx)
+	if err != nil {
 		return done, err
 	}
 	if err := s.index.Reload(ctx); err != nil {
@@ -73,7 +75,13 @@ func (s *Shelf) follow(ctx context.Context, thorough bool) (done Followed, err e
 		}
 		return s.update(ctx, next, func() ([]string, error) { return paths, nil })
 	}
-	found := s.survey()
+	if s.journaled() { // a large scope gets a journal, since writers record only in one that exists
+		s.journal().begin()
+		found = nil
+	}
+	if found == nil {
+		found = s.survey()
+	}
 	s.scanned = true
 	s.mention(ctx, found.Listing)
 	next := s.prepareShortcut(found)
@@ -81,6 +89,18 @@ func (s *Shelf) follow(ctx context.Context, thorough bool) (done Followed, err e
 		return done, nil
 	}
 	return s.update(ctx, next, func() ([]string, error) { return s.differences(found.Listing) })
+}
+
+// openSurveying opens the index. If that will take a while, and a scan is sure to
+// follow, it makes the scan meanwhile. SQLite has this goroutine: its stack has grown.
+func (s *Shelf) openSurveying(ctx context.Context) (found *survey, err error) {
+	var wg sync.WaitGroup
+	if s.index == nil && (s.Scope != api.Local || !s.journal().exists()) {
+		wg.Go(func() { found = s.survey() })
+	}
+	err = s.openIndex(ctx)
+	wg.Wait()
+	return found, err
 }
 
 // mention names the first few notes that a scan could not get at.

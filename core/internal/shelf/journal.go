@@ -163,6 +163,11 @@ func (j journal) record(dir *bundle.Dir, paths []string) {
 	}
 }
 
+func (j journal) exists() bool {
+	_, err := os.Lstat(string(j))
+	return err == nil
+}
+
 // begin makes a journal unless there is one. Without it, readers go on scanning.
 func (j journal) begin() {
 	if f, err := os.OpenFile(string(j), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {

@@ -64,9 +64,6 @@ type survey struct {
 
 func (s *Shelf) survey() *survey {
 	var start cursor
-	if s.journaled() {
-		s.journal().begin() // writers record only in one that exists
-	}
 	if s.Scope == api.Local {
 		start = s.journal().end()
 	}
