@@ -44,7 +44,7 @@ func (x *Index) Update(ctx context.Context, f func(*Tx) error) error {
 }
 
 func (x *Index) update(ctx context.Context, f func(*Tx) error) error {
-	end, err := x.begin(ctx, `BEGIN IMMEDIATE`)
+	end, err := x.begin(ctx, beginWrite)
 	if err != nil {
 		return err
 	}
