@@ -12,8 +12,6 @@ import (
 
 const (
 	maxSimilar = 3
-	// minLikeness is the share of their terms that near-duplicates have in common.
-	minLikeness = 0.6
 
 	// A note's maxProbes most telling terms are looked up. Those that more than
 	// commonProbe notes have tell nothing, unless the note has few others.
@@ -21,7 +19,7 @@ const (
 	commonProbe = 200
 	// A note is read if it has minProbeShare of the probes by rarity, and if its
 	// length is within a factor of maxLengthRatio.
-	minProbeShare  = 0.55
+	minProbeShare  = 0.5
 	maxLengthRatio = 3
 )
 
@@ -100,10 +98,10 @@ func (c *corpus) probe(p profile) (probes []sense, total float64, err error) {
 			break
 		}
 		l, err := c.postings(t.Text, common)
-		switch n := l.notes(); {
-		case err != nil || n == 0 && t.isSubject():
-			return nil, 0, err // no note is about this
-		case 0 < n && n <= common:
+		if err != nil {
+			return nil, 0, err
+		}
+		if n := l.notes(); 0 < n && n <= common {
 			probes = append(probes, sense{l, c.rarity(n)})
 			total += c.rarity(n)
 		}
@@ -121,19 +119,4 @@ func (t topic) promise() int {
 		n += 6
 	}
 	return n
-}
-
-// likeness returns Dice's coefficient of the terms of a new and an old note. It
-// is zero if they are about different things: notes made from one template share
-// most of their words, whereas a rewording changes words, and keeps its subject
-// and its names.
-func likeness(fresh, old profile) float64 {
-	added, lost := fresh.without(old), old.without(fresh)
-	isName := func(t topic) bool { return t.Name }
-	newSubject := slices.ContainsFunc(added, topic.isSubject)
-	lostSubject := slices.ContainsFunc(lost, func(t topic) bool { return t.inTitle && t.inBody && t.Name })
-	if newSubject || lostSubject || slices.ContainsFunc(added, isName) && slices.ContainsFunc(lost, isName) {
-		return 0
-	}
-	return 1 - float64(len(added)+len(lost))/float64(len(fresh.topics)+len(old.topics))
 }

@@ -62,12 +62,12 @@ var (
 )
 
 // TestSimilarRates stores 10,000 notes, and then tries the reworded copies, and
-// 5,000 other notes that played no part in choosing the rules.
+// 10,000 other notes that played no part in choosing the rules.
 func TestSimilarRates(t *testing.T) {
 	if *notesFile == "" || *rewordedFile == "" {
 		t.Skip("needs -notes and -reworded")
 	}
-	rows := readRows(t, *notesFile, 20000)
+	rows := readRows(t, *notesFile, 60000)
 	s := newStore(t, records(rows[:10000])...)
 	type rates struct{ copies, caught, others, flagged, alike int }
 	var all [2]rates
@@ -85,15 +85,14 @@ func TestSimilarRates(t *testing.T) {
 			t.Log("missed", row[:2])
 		}
 	}
-	for _, row := range rows[15000:] {
+	for _, row := range rows[50000:] {
 		r := of(row.Text)
 		r.others++
 		if hits := s.similar(row.record().Text); len(hits) > 0 {
 			if r.flagged++; hits[0].Score >= 0.85 {
 				r.alike++
-			} else {
-				t.Logf("flagged at %.2f: %q for %q", hits[0].Score, row.Title, hits[0].Entry.Title)
 			}
+			t.Logf("flagged at %.2f: %s %q for %s %q", hits[0].Score, row.ID, row.Title, hits[0].Entry.Path, hits[0].Entry.Title)
 		}
 	}
 	t.Logf("English %+v, Japanese %+v", all[0], all[1])

@@ -1,0 +1,72 @@
+package search
+
+import "slices"
+
+const (
+	// minLikeness is the share of their terms that near-duplicates have in common.
+	minLikeness = 0.55
+	// A rewording may raise maxDoubts. A note that keeps sameWording of the other's
+	// word order may raise none: its differences were made on purpose.
+	maxDoubts   = 2
+	sameWording = 0.55
+)
+
+// likeness returns Dice's coefficient of the terms of a new and an old note, or
+// zero if they are about different things.
+func likeness(fresh, old profile) float64 {
+	added, lost := fresh.without(old), old.without(fresh)
+	if n := doubts(added, lost); n > maxDoubts || n > 0 && wording(fresh.words, old.words) >= sameWording {
+		return 0
+	}
+	all := len(fresh.topics) + len(old.topics)
+	return float64(all-len(added)-len(lost)) / float64(all+1) // the one discounts notes of a few words
+}
+
+// doubts weighs the signs that a new note is about something else, in what it
+// adds to an old one and what it lacks of it. Notes made from one template share
+// most of their words, but each has its own subject, names and themes. A
+// rewording changes plain words, and may leave things out.
+func doubts(added, lost []topic) (n int) {
+	if len(lost) == 0 {
+		return 0 // it is the old note, and more
+	}
+	for _, t := range added {
+		if t.Name && t.inBody > 0 {
+			n += 2
+		}
+		if t.isTheme() {
+			n++
+		}
+	}
+	for _, t := range lost {
+		if t.Name && t.inBody > 0 && t.inTitle {
+			n += 2
+		}
+	}
+	if slices.ContainsFunc(added, topic.isSubject) && slices.ContainsFunc(lost, topic.isSubject) {
+		n += 2
+	}
+	return n
+}
+
+// wording returns the share of one text's pairs of neighbouring words that the
+// other has too, for the text that has fewer.
+func wording(a, b []string) float64 {
+	pairs := func(words []string) map[[2]string]bool {
+		set := map[[2]string]bool{}
+		for i := 1; i < len(words); i++ {
+			set[[2]string(words[i-1:])] = true
+		}
+		return set
+	}
+	inA, inB, shared := pairs(a), pairs(b), 0
+	for pair := range inA {
+		if inB[pair] {
+			shared++
+		}
+	}
+	if fewer := min(len(inA), len(inB)); fewer > 0 {
+		return float64(shared) / float64(fewer)
+	}
+	return 1
+}
