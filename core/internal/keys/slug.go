@@ -35,6 +35,7 @@ func Slug(title string) string {
 
 func joinWords(text string) string {
 	var b strings.Builder
+	b.Grow(len(text))
 	var last rune // the last character of the word in progress, or 0 between words
 	for _, r := range text {
 		switch {

@@ -13,6 +13,7 @@ type profile struct {
 	topics []topic
 	places map[string]int // of a term in topics
 	length int            // as for [index.View.Length]
+	pairs  int            // how much of that is Chinese, Japanese or the like
 	words  []string       // the body's, as terms
 }
 
@@ -36,36 +37,24 @@ func (t topic) isTheme() bool { return t.inBody > 1 && !analysis.IsFiller(t.Form
 // profileOf leaves out the tags: notes that have nothing else in common share them.
 func profileOf(a *analysis.Analyzer, t index.Text) profile {
 	p := profile{places: make(map[string]int, min(len(t.Body)/12, 1024))}
-	// A title that is only the start of the body does not single out a subject.
+	// A title that is only the start of the body singles out no subject but its names.
 	ownTitle := !strings.HasPrefix(t.Body, strings.TrimSuffix(t.Title, omission))
-	pairs := 0
-	for i, field := range []string{t.Title, t.Description, t.Body} {
-		isTitle, isCode := i == 0, true
-		for piece := range strings.SplitSeq(field, "`") { // a fence has an odd number, too
-			isCode = !isCode
-			a.Terms(piece, func(term analysis.Term) {
-				if term.Counts() {
-					p.length++
-				}
-				if term.Counts() && !isTitle {
-					p.words = append(p.words, term.Text)
-				}
-				if term.Role == analysis.Pair {
-					pairs++
-				}
-				if !isTopical(term) {
-					return
-				}
-				t := p.add(term)
-				if !isTitle {
-					t.inBody++
-				}
-				t.inTitle = t.inTitle || isTitle && (ownTitle || term.Name || isNumber(term))
-				t.Name = t.Name || term.Name || isCode && !isNumber(term) || isTitle && isNumber(term)
-			})
+	markedTerms(a, t.Title, func(term analysis.Term, inCode bool) {
+		if added := p.add(term, inCode || isNumber(term)); added != nil && (ownTitle || term.Name || isNumber(term)) {
+			added.inTitle = true
 		}
+	})
+	for _, field := range []string{t.Description, t.Body} {
+		markedTerms(a, field, func(term analysis.Term, inCode bool) {
+			if added := p.add(term, inCode && !isNumber(term)); added != nil {
+				added.inBody++
+			}
+			if term.Counts() {
+				p.words = append(p.words, term.Text)
+			}
+		})
 	}
-	if 3*pairs > p.length {
+	if 3*p.pairs > p.length {
 		for i, t := range p.topics {
 			p.topics[i].Name = t.Name || t.Text[0] < utf8.RuneSelf && !isNumber(t.Term)
 		}
@@ -73,15 +62,37 @@ func profileOf(a *analysis.Analyzer, t index.Text) profile {
 	return p
 }
 
-func (p *profile) add(term analysis.Term) *topic {
+// markedTerms is [analysis.Analyzer.Terms], but also says which stand between
+// backticks. A fence has an odd number of them, like a code span.
+func markedTerms(a *analysis.Analyzer, text string, emit func(term analysis.Term, inCode bool)) {
+	inCode := false
+	for piece := range strings.SplitSeq(text, "`") {
+		a.Terms(piece, func(term analysis.Term) { emit(term, inCode) })
+		inCode = !inCode
+	}
+}
+
+// add counts a term, and returns its topic if it is one.
+func (p *profile) add(term analysis.Term, isName bool) *topic {
+	if term.Counts() {
+		p.length++
+	}
+	if term.Role == analysis.Pair {
+		p.pairs++
+	}
+	if !isTopical(term) {
+		return nil
+	}
 	place, ok := p.places[term.Text]
 	if !ok {
 		place = len(p.topics)
 		p.places[term.Text] = place
 		p.topics = append(p.topics, topic{Term: term})
 	}
-	p.topics[place].count++
-	return &p.topics[place]
+	t := &p.topics[place]
+	t.count++
+	t.Name = t.Name || term.Name || isName
+	return t
 }
 
 func isNumber(t analysis.Term) bool { return '0' <= t.Text[0] && t.Text[0] <= '9' }
