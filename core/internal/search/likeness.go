@@ -9,17 +9,24 @@ const (
 	// word order may raise none: its differences were made on purpose.
 	maxDoubts   = 2
 	sameWording = 0.55
+	// A body that keeps this much, under a title that names something else, is boilerplate.
+	boilerplate = 0.75
 )
 
 // likeness returns Dice's coefficient of the terms of a new and an old note, or
 // zero if they are about different things.
 func likeness(fresh, old profile) float64 {
 	added, lost := fresh.without(old), old.without(fresh)
-	if n := doubts(added, lost); n > maxDoubts || n > 0 && wording(fresh.words, old.words) >= sameWording {
+	all := len(fresh.topics) + len(old.topics)
+	share := float64(all-len(added)-len(lost)) / float64(all+1) // the one discounts notes of a few words
+	if share < minLikeness {
+		return share
+	}
+	n, kept := doubts(added, lost), wording(fresh.words, old.words)
+	if n > maxDoubts || n > 0 && kept >= sameWording || kept >= boilerplate && namesAnother(fresh, old) && namesAnother(old, fresh) {
 		return 0
 	}
-	all := len(fresh.topics) + len(old.topics)
-	return float64(all-len(added)-len(lost)) / float64(all+1) // the one discounts notes of a few words
+	return share
 }
 
 // doubts weighs the signs that a new note is about something else, in what it
@@ -47,6 +54,14 @@ func doubts(added, lost []topic) (n int) {
 		n += 2
 	}
 	return n
+}
+
+// namesAnother reports whether p's title has a name that other's title lacks.
+func namesAnother(p, other profile) bool {
+	return slices.ContainsFunc(p.topics, func(t topic) bool {
+		place, ok := other.places[t.Text]
+		return t.inTitle && t.Name && (!ok || !other.topics[place].inTitle)
+	})
 }
 
 // wording returns the share of one text's pairs of neighbouring words that the

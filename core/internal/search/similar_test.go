@@ -67,7 +67,7 @@ func TestSimilarRates(t *testing.T) {
 	if *notesFile == "" || *rewordedFile == "" {
 		t.Skip("needs -notes and -reworded")
 	}
-	rows := readRows(t, *notesFile, 60000)
+	rows := readRows(t, *notesFile, 70000)
 	s := newStore(t, records(rows[:10000])...)
 	type rates struct{ copies, caught, others, flagged, alike int }
 	var all [2]rates
@@ -85,7 +85,7 @@ func TestSimilarRates(t *testing.T) {
 			t.Log("missed", row[:2])
 		}
 	}
-	for _, row := range rows[50000:] {
+	for _, row := range rows[60000:] {
 		r := of(row.Text)
 		r.others++
 		if hits := s.similar(row.record().Text); len(hits) > 0 {
