@@ -69,7 +69,7 @@ func TestSimilarRates(t *testing.T) {
 	}
 	rows := readRows(t, *notesFile, 70000)
 	s := newStore(t, records(rows[:10000])...)
-	type rates struct{ copies, caught, others, flagged, alike int }
+	type rates struct{ copies, caught, others, flagged int }
 	var all [2]rates
 	of := func(text string) *rates {
 		if strings.ContainsAny(text, "のはをに") {
@@ -89,9 +89,7 @@ func TestSimilarRates(t *testing.T) {
 		r := of(row.Text)
 		r.others++
 		if hits := s.similar(row.record().Text); len(hits) > 0 {
-			if r.flagged++; hits[0].Score >= 0.85 {
-				r.alike++
-			}
+			r.flagged++
 			t.Logf("flagged at %.2f: %s %q for %s %q", hits[0].Score, row.ID, row.Title, hits[0].Entry.Path, hits[0].Entry.Title)
 		}
 	}
