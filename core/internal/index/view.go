@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -80,17 +81,17 @@ func (v *View) Close() { v.end() }
 // of no use if there has been one.
 func (v *View) Err() error { return v.err }
 
-func (v *View) details(id ID) details {
+// details is [Index.detailsOf], for the methods that return no error.
+func (v *View) details(id ID) *details {
 	if all := v.x.chunks[id/chunkLen].details; all != nil {
-		return all[id%chunkLen]
+		return &all[id%chunkLen]
 	}
-	if v.err == nil {
-		var d *details
-		if d, v.err = v.x.detailsOf(id); v.err == nil {
-			return *d
-		}
+	d, err := v.x.detailsOf(id)
+	if err != nil {
+		v.err = cmp.Or(v.err, err)
+		return new(details)
 	}
-	return details{}
+	return d
 }
 
 // Passes reports whether a record is there and passes the filter.
@@ -115,8 +116,8 @@ func (v *View) Passing() iter.Seq[ID] {
 			return
 		}
 		// The newest tend to come first this way, which spares a picker work.
-		for id := range slices.Backward(v.x.classOf) {
-			if v.Passes(ID(id)) && !yield(ID(id)) {
+		for id, class := range slices.Backward(v.x.classOf) {
+			if v.classes[class] && (!v.timed || v.inTime(ID(id))) && !yield(ID(id)) {
 				return
 			}
 		}

@@ -58,13 +58,16 @@ func (s *search) shortlist(boards []*scoreboard, n int, complete bool) shortlist
 			}
 		}
 	}
-	best := newShortlist(n)
+	list := newShortlist(n)
 	for i, p := range s.parts {
 		for _, t := range boards[i].tallies {
-			if t.found && t.terms >= terms && p.Passes(t.id) && p.Has(t.id, punctuation) {
-				best.offer(p, t.id, float64(t.score)*s.weight(p, t.id))
+			if !t.found || t.terms < terms {
+				continue
+			}
+			if score := float64(t.score) * s.weight(p, t.id); list.best.Wants(score) && p.Passes(t.id) && p.Has(t.id, punctuation) {
+				list.offer(p, t.id, score)
 			}
 		}
 	}
-	return best
+	return list
 }

@@ -28,10 +28,13 @@ func New[T any, K cmp.Ordered](n int) *Picker[T, K] { return &Picker[T, K]{n: n}
 
 // Add offers an item.
 func (p *Picker[T, K]) Add(value T, key K) {
-	if key >= p.floor || len(p.tied) == 0 {
+	if p.Wants(key) {
 		p.keep(value, key)
 	}
 }
+
+// Wants reports whether an item with this key could still be picked.
+func (p *Picker[T, K]) Wants(key K) bool { return key >= p.floor || len(p.tied) == 0 }
 
 func (p *Picker[T, K]) keep(value T, key K) {
 	if key == p.floor && len(p.tied) > 0 {
