@@ -24,7 +24,8 @@ type Index struct {
 	depth   int // how many reads and updates are under way
 	tx      *Tx // the update that is under way
 	unsaved int // changes since storage.save
-	reads   int // up to fewReads, from which on the cache is large
+	reloads int
+	grown   bool // SQLite's cache
 }
 
 // State sums up an index, so that its user can tell whether it is current.
@@ -70,27 +71,26 @@ func (x *Index) reopen(ctx context.Context, fresh bool) error {
 		return fmt.Errorf("open the index: %w", err)
 	}
 	x.db = db
-	if err := db.exec(smallCache); err != nil {
+	if err := db.exec(`PRAGMA cache_size = 20`); err != nil {
 		return err
 	}
 	return x.read(ctx, func() error { return nil })
 }
 
-// A short process reads most pages once. Passing them through a small cache is
-// quicker than touching new memory for each, so the cache grows only for a
-// write, or when reads keep coming.
-const (
-	smallCache = `PRAGMA cache_size = 20`
-	largeCache = `PRAGMA cache_size = 1500`
-	fewReads   = 8
-)
+// growCache is for a write, or a process that keeps calling. A short one reads
+// most pages once, and a small cache spares it touching new memory for each.
+func (x *Index) growCache() {
+	if !x.grown {
+		x.grown = x.db.exec(`PRAGMA cache_size = 1500`) == nil // a small one works too
+	}
+}
 
 // disconnect closes the database, and forgets what was read from it.
 func (x *Index) disconnect() (err error) {
 	if x.db != nil {
 		err = x.db.close()
 	}
-	x.db, x.unsaved, x.reads = nil, 0, 0
+	x.db, x.unsaved, x.grown = nil, 0, false
 	x.forget()
 	return err
 }
@@ -110,6 +110,9 @@ func (x *Index) Close() error {
 func (x *Index) Reload(ctx context.Context) error {
 	if x.depth == 0 && (x.db == nil || x.storage.gone()) {
 		return x.reopen(ctx, false)
+	}
+	if x.reloads++; x.reloads > 1 {
+		x.growCache()
 	}
 	return x.read(ctx, func() error { return nil })
 }
@@ -154,29 +157,12 @@ func (x *Index) Stamps() (map[uint64]ID, error) {
 
 // read runs f on one state of the database, the newest.
 func (x *Index) read(ctx context.Context, f func() error) error {
-	end, err := x.begin(ctx, beginRead)
+	end, err := x.begin(ctx, `BEGIN`)
 	if err != nil {
 		return err
 	}
 	defer end()
 	return f()
-}
-
-// The statements that begin a transaction.
-const (
-	beginRead  = `BEGIN`
-	beginWrite = `BEGIN IMMEDIATE`
-)
-
-func (x *Index) sizeCache(statement string) error {
-	if x.reads == fewReads {
-		return nil
-	}
-	if x.reads++; statement == beginRead && x.reads < fewReads {
-		return nil
-	}
-	x.reads = fewReads
-	return x.db.exec(largeCache)
 }
 
 // begin starts a transaction, unless one is under way, and brings the catalog
@@ -198,10 +184,7 @@ func (x *Index) begin(ctx context.Context, statement string) (end func(), err er
 		}
 	}
 	changed := false
-	if err = x.sizeCache(statement); err == nil {
-		err = x.db.exec(statement)
-	}
-	if err == nil {
+	if err = x.db.exec(statement); err == nil {
 		changed, err = x.load(x.db)
 	}
 	if changed {

@@ -32,6 +32,7 @@ func (x *Index) Update(ctx context.Context, f func(*Tx) error) error {
 			return err
 		}
 	}
+	x.growCache()
 	if err := x.update(ctx, f); err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (x *Index) Update(ctx context.Context, f func(*Tx) error) error {
 }
 
 func (x *Index) update(ctx context.Context, f func(*Tx) error) error {
-	end, err := x.begin(ctx, beginWrite)
+	end, err := x.begin(ctx, `BEGIN IMMEDIATE`)
 	if err != nil {
 		return err
 	}

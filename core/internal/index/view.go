@@ -28,7 +28,7 @@ type View struct {
 // View returns the newest state of the index, or within [Index.Update] the
 // state so far.
 func (x *Index) View(ctx context.Context, f Filter) (*View, error) {
-	end, err := x.begin(ctx, beginRead)
+	end, err := x.begin(ctx, `BEGIN`)
 	if err != nil {
 		return nil, err
 	}
