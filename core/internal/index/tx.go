@@ -122,36 +122,38 @@ func (tx *Tx) Put(p Prepared) error {
 
 // RemovePath removes the record at path, if there is one.
 func (tx *Tx) RemovePath(path string) error {
-	x := tx.x
-	id, ok, err := x.find(path)
-	if !ok {
+	id, d, err := tx.uncount(path)
+	if d == nil {
 		return err
 	}
-	d, err := tx.edit(id)
-	if err != nil {
-		return err
-	}
-	x.count(id, d.stamp, -1)
-	*d, x.lengths[id], x.classOf[id] = details{}, 0, 0
+	*d, tx.x.lengths[id], tx.x.classOf[id] = details{}, 0, 0
 	tx.removed = append(tx.removed, id)
-	return x.db.exec(`DELETE FROM records WHERE id = ?`, id)
+	return tx.x.db.exec(`DELETE FROM records WHERE id = ?`, id)
 }
 
 // Restamp changes the stamp of the record at path, if there is one.
 func (tx *Tx) Restamp(path string, stamp uint64) error {
-	x := tx.x
-	id, ok, err := x.find(path)
-	if !ok {
+	id, d, err := tx.uncount(path)
+	if d == nil {
 		return err
+	}
+	d.stamp = stamp
+	tx.x.count(id, stamp, +1)
+	return tx.x.db.exec(`UPDATE records SET stamp = ? WHERE id = ?`, int64(stamp), id)
+}
+
+// uncount takes the record at path out of the totals, to change or remove it.
+// Its details are nil if there is none.
+func (tx *Tx) uncount(path string) (ID, *details, error) {
+	id, ok, err := tx.x.find(path)
+	if !ok {
+		return 0, nil, err
 	}
 	d, err := tx.edit(id)
-	if err != nil {
-		return err
+	if err == nil {
+		tx.x.count(id, d.stamp, -1)
 	}
-	x.count(id, d.stamp, -1)
-	d.stamp = stamp
-	x.count(id, d.stamp, +1)
-	return x.db.exec(`UPDATE records SET stamp = ? WHERE id = ?`, int64(stamp), id)
+	return id, d, err
 }
 
 // SetCursor stores a value for [State].
