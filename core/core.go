@@ -16,7 +16,6 @@ import (
 	"errors"
 	"path/filepath"
 	"runtime"
-	"sync/atomic"
 	"time"
 
 	"github.com/kioku/kioku/core/api"
@@ -33,7 +32,6 @@ const viewDelay = 50 * time.Millisecond
 type Core struct {
 	env api.Env
 
-	waiting atomic.Int32 // calls, for their turn
 	// turn holds a token while a call runs. It guards the rest.
 	turn    chan struct{}
 	shelves map[layout.Place]*shelf.Shelf
@@ -77,8 +75,13 @@ func (c *Core) DoJSON(ctx context.Context, op string, request []byte) (any, erro
 }
 
 func (c *Core) run(ctx context.Context, name string, o operation, req api.Request, res any) error {
-	if err := c.takeTurn(ctx); err != nil {
+	if err := ctx.Err(); err != nil {
 		return publicError(ctx, err)
+	}
+	select {
+	case c.turn <- struct{}{}:
+	case <-ctx.Done():
+		return publicError(ctx, ctx.Err())
 	}
 	k := c.newCall(ctx, req.From())
 	defer c.finish(k)
@@ -88,20 +91,6 @@ func (c *Core) run(ctx context.Context, name string, o operation, req api.Reques
 	err := publicError(ctx, k.attempt(func() error { return o.run(k, req, res) }))
 	k.log(name, req, res, err)
 	return err
-}
-
-func (c *Core) takeTurn(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	c.waiting.Add(1)
-	defer c.waiting.Add(-1)
-	select {
-	case c.turn <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // finish ends a call and gives up its turn. What a write leaves to do, which is

@@ -23,8 +23,8 @@ func (k *call) warm(api.Origin) (res struct{}, err error) {
 			return res, err
 		}
 		for room := aheadBytes; len(entries) > 0 && room > 0; entries = entries[1:] {
-			if k.core.waiting.Load() > 0 || k.ctx.Err() != nil {
-				return res, nil // the rest is not worth a wait
+			if err := k.ctx.Err(); err != nil {
+				return res, err
 			}
 			if n := sel.load(entries[0]); n != nil {
 				query, room = n.Text.Title, room-len(n.Page().Folded)

@@ -54,7 +54,8 @@ const (
 	Log        Op[LogRequest, LogResult]           = "log"
 
 	// Warm does ahead of time what a service's first calls would wait for,
-	// such as indexing. It changes no note, and no later result.
+	// such as indexing. It changes no note, and no later result. Cancel it when
+	// there is a call to make, which may not need what it is busy with.
 	Warm Op[Origin, struct{}] = "warm"
 )
 

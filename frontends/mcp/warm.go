@@ -10,16 +10,19 @@ import (
 )
 
 // warmOnConnect runs [api.Warm] in the background once the handshake is
-// over or, in a protocol that has none, once the tools have been listed. Calling
-// stop ends that.
+// over or, in a protocol that has none, once the tools have been listed. The
+// first use of a tool ends that, and so does calling stop.
 func (s *server) warmOnConnect(ctx context.Context, sdk *mcp.Server) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	connected := make(chan struct{})
 	connect := sync.OnceFunc(func() { close(connected) })
 	sdk.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-			if method == "notifications/initialized" || method == "tools/list" {
+			switch method {
+			case "notifications/initialized", "tools/list":
 				defer connect()
+			case "tools/call":
+				cancel()
 			}
 			return next(ctx, method, req)
 		}
