@@ -59,4 +59,6 @@ func (s *snapshot) save(c *conn) {
 	if errors.Join(err, temp.Close()) == nil && os.Rename(temp.Name(), s.path()) == nil {
 		s.stored = true
 	}
+	entries, _ := os.ReadDir(s.dir) // it was just written to
+	removeAbandoned(s.dir, entries)
 }

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,8 +58,11 @@ func (f *sharedFile) open(ctx context.Context, fresh bool) (*conn, error) {
 	// Another process may replace the database at any moment.
 	for range 8 {
 		c, err := f.openNewest(ctx, fresh)
-		if err == nil || ctx.Err() != nil {
-			return c, ctx.Err()
+		if err == nil {
+			return c, nil
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
 		if errors.Is(err, fs.ErrPermission) {
 			break
@@ -92,7 +94,7 @@ func (f *sharedFile) openNewest(ctx context.Context, fresh bool) (_ *conn, err e
 		}
 	}
 	for _, old := range names[:len(names)-1] {
-		_ = removeFiles(f.dir, old, time.Time{}) // on Windows, the last process to use it succeeds
+		_ = removeFiles(f.dir, old) // on Windows, the last process to use it succeeds
 	}
 	f.path = filepath.Join(f.dir, names[len(names)-1])
 	c, err := connect(ctx, fileURI(f.path, "rw"))
@@ -125,6 +127,7 @@ func (f *sharedFile) attach(ctx context.Context, c *conn) (err error) {
 // databases returns the names of this version's databases, oldest first.
 func (f *sharedFile) databases() (names []string) {
 	entries, _ := os.ReadDir(f.dir) // a folder that cannot be read cannot be written either
+	removeAbandoned(f.dir, entries)
 	for _, e := range entries {
 		if _, ok := birth(e.Name()); ok {
 			names = append(names, e.Name())
@@ -148,7 +151,7 @@ func (f *sharedFile) create(ctx context.Context, older []string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = removeFiles(f.dir, filepath.Base(temp.Name()), time.Time{}) }()
+	defer func() { _ = removeFiles(f.dir, filepath.Base(temp.Name())) }()
 	if err := temp.Close(); err != nil {
 		return err
 	}
@@ -165,11 +168,8 @@ func (f *sharedFile) create(ctx context.Context, older []string) error {
 		n, _ := birth(name)
 		born = max(born, n+1)
 	}
-	if len(older) == 0 {
-		if len(f.databases()) > 0 {
-			return nil // another process was quicker
-		}
-		_ = removeFiles(f.dir, filePrefix, time.Now().AddDate(0, 0, -7)) // left by other versions
+	if len(older) == 0 && len(f.databases()) > 0 {
+		return nil // another process was quicker
 	}
 	name := fmt.Sprintf("%s%016x-%08x.db", databasePrefix, born, rand.Uint32())
 	return os.Rename(temp.Name(), filepath.Join(f.dir, name))
@@ -210,13 +210,12 @@ func createTemp(dir string) (*os.File, error) {
 	return os.CreateTemp(dir, filePrefix+"*.tmp")
 }
 
-// removeFiles deletes the files in dir whose names begin with prefix, and which
-// were last changed before a given time, if that is set. A database goes before
-// its journal, since its name sorts first.
-func removeFiles(dir, prefix string, before time.Time) (failed error) {
+// removeFiles deletes the files in dir whose names begin with prefix. A database
+// goes before its journal, since its name sorts first.
+func removeFiles(dir, prefix string) (failed error) {
 	entries, _ := os.ReadDir(dir) // no folder, no files
-	for _, e := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), prefix) }) {
-		if info, err := e.Info(); err != nil || !before.IsZero() && info.ModTime().After(before) {
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), prefix) {
 			continue
 		}
 		if err := os.Remove(filepath.Join(dir, e.Name())); !errors.Is(err, fs.ErrNotExist) {
@@ -226,5 +225,24 @@ func removeFiles(dir, prefix string, before time.Time) (failed error) {
 	return failed
 }
 
+// removeAbandoned deletes those of dir's entries that other versions and killed
+// processes have left, once none of them has changed for a week.
+func removeAbandoned(dir string, entries []fs.DirEntry) {
+	var left []string
+	for _, e := range entries {
+		rest, ours := strings.CutPrefix(e.Name(), filePrefix)
+		if !ours || strings.HasPrefix(rest, version+"-") || strings.HasPrefix(rest, version+".") {
+			continue
+		}
+		if info, err := e.Info(); err != nil || time.Since(info.ModTime()) < 7*24*time.Hour {
+			return
+		}
+		left = append(left, e.Name())
+	}
+	for _, name := range left {
+		_ = os.Remove(filepath.Join(dir, name)) // it only takes up room
+	}
+}
+
 // removeAll deletes the files of every index in dir.
-func removeAll(dir string) error { return removeFiles(dir, filePrefix, time.Time{}) }
+func removeAll(dir string) error { return removeFiles(dir, filePrefix) }

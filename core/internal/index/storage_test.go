@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func files(t *testing.T, dir, pattern string) []string {
@@ -44,6 +45,22 @@ func TestOpen_keepsPrivateFiles(t *testing.T) {
 	}
 	check(t, x.Close())
 	wantHolders(t, mustOpen(t, dir), "word", "n")
+}
+
+func TestOpen_removesOtherVersionsAfterAWeek(t *testing.T) {
+	dir := t.TempDir()
+	check(t, put(t.Context(), mustOpen(t, dir), record("n", "word")))
+	others := []string{filepath.Join(dir, "index-v0-1.db"), filepath.Join(dir, "index-v0-1.db-wal")}
+	for _, path := range others {
+		check(t, os.WriteFile(path, nil, 0o600))
+	}
+	for i, want := range []int{2, 0} {
+		check(t, os.Chtimes(others[i], time.Time{}, time.Now().AddDate(0, 0, -8)))
+		wantHolders(t, mustOpen(t, dir), "word", "n")
+		if left := files(t, dir, "index-v0-*"); len(left) != want {
+			t.Errorf("with %d of them old, %q are left", i+1, left)
+		}
+	}
 }
 
 func TestOpen_worksWithoutAFolder(t *testing.T) {
