@@ -31,9 +31,9 @@ type catalog struct {
 
 const (
 	chunkLen = 144 // records, whose details fill a page
-	// maxLength stands for any longer record, as the highest level of a
+	// MaxLength stands for any longer record, as the highest level of a
 	// [Posting] does for any higher count.
-	maxLength = math.MaxUint16
+	MaxLength = math.MaxUint16
 )
 
 // A chunk is stored as each record's length, little-endian, and class, a varint,

@@ -56,7 +56,7 @@ func Prepare(r Record) Prepared {
 	for level, text := range t.text {
 		p.terms[level] = string(text)
 	}
-	p.length = uint16(min(t.length, maxLength))
+	p.length = uint16(min(t.length, MaxLength))
 	p.words = append(p.words, t.words...)
 	return p
 }

@@ -132,7 +132,7 @@ func (v *View) Size() (notes int, length int64) {
 // IDs returns a number above every ID.
 func (v *View) IDs() int { return v.x.ids() }
 
-// Length returns the number of words in a record.
+// Length returns the number of words in a record, up to [MaxLength].
 func (v *View) Length(id ID) int { return int(v.x.lengths[id]) }
 
 // Updated returns when a record was updated.

@@ -13,17 +13,19 @@ const (
 	boilerplate = 0.75
 )
 
-// likeness returns Dice's coefficient of the terms of a new and an old note, or
-// zero if they are about different things.
+// likeness returns about Dice's coefficient of the terms of a new and an old
+// note, or zero if they are too unlike or are about different things.
 func likeness(fresh, old profile) float64 {
 	added, lost := fresh.without(old), old.without(fresh)
 	all := len(fresh.topics) + len(old.topics)
 	share := float64(all-len(added)-len(lost)) / float64(all+1) // the one discounts notes of a few words
 	if share < minLikeness {
-		return share
+		return 0
 	}
-	n, kept := doubts(added, lost), wording(fresh.words, old.words)
-	if n > maxDoubts || n > 0 && kept >= sameWording || kept >= boilerplate && namesAnother(fresh, old) && namesAnother(old, fresh) {
+	switch n, kept := doubts(fresh, added, lost), wording(fresh.words, old.words); {
+	case n > maxDoubts,
+		n > 0 && kept >= sameWording,
+		kept >= boilerplate && namesAnother(fresh, old) && namesAnother(old, fresh):
 		return 0
 	}
 	return share
@@ -33,25 +35,26 @@ func likeness(fresh, old profile) float64 {
 // adds to an old one and what it lacks of it. Notes made from one template share
 // most of their words, but each has its own subject, names and themes. A
 // rewording changes plain words, and may leave things out.
-func doubts(added, lost []topic) (n int) {
+func doubts(fresh profile, added, lost []topic) int {
 	if len(lost) == 0 {
 		return 0 // it is the old note, and more
 	}
-	for _, t := range added {
-		if t.Name && t.inBody > 0 {
-			n += 2
-		}
-		if t.isTheme() {
+	newNames := count(added, func(t topic) bool { return t.Name && t.inBody > 0 })
+	lostNames := count(lost, func(t topic) bool { return t.Name && t.inBody > 0 && t.inTitle })
+	n := 2*(newNames+lostNames) + count(added, topic.isTheme)
+	if subjects := count(added, topic.isSubject); subjects > 0 && count(lost, topic.isSubject) > 0 {
+		if n += 2; 2*subjects >= count(fresh.topics, topic.isSubject) {
 			n++
 		}
 	}
-	for _, t := range lost {
-		if t.Name && t.inBody > 0 && t.inTitle {
-			n += 2
+	return n
+}
+
+func count(topics []topic, is func(topic) bool) (n int) {
+	for _, t := range topics {
+		if is(t) {
+			n++
 		}
-	}
-	if slices.ContainsFunc(added, topic.isSubject) && slices.ContainsFunc(lost, topic.isSubject) {
-		n += 2
 	}
 	return n
 }

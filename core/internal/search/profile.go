@@ -12,7 +12,7 @@ import (
 type profile struct {
 	topics []topic
 	places map[string]int // of a term in topics
-	length int            // as for [index.View.Length]
+	length int            // in words
 	pairs  int            // how much of that is Chinese, Japanese or the like
 	words  []string       // the body's, as terms
 }

@@ -48,7 +48,7 @@ func Similar(ctx context.Context, sources []Source, t index.Text) ([]Hit, error)
 		if page == nil {
 			continue
 		}
-		if hit.Score = likeness(mine, profileOf(c.analyzer, page.Text)); hit.Score >= minLikeness {
+		if hit.Score = likeness(mine, profileOf(c.analyzer, page.Text)); hit.Score > 0 {
 			hit.Snippet = excerpt(page.Body, 0)
 			hits = append(hits, hit)
 		}
@@ -76,7 +76,7 @@ func (c *corpus) lookAlikes(p profile) ([]candidate, error) {
 				continue
 			}
 			// The slack is for tags, which only the index counts.
-			mine, theirs := float64(p.length+10), float64(part.Length(id)+10)
+			mine, theirs := float64(min(p.length, index.MaxLength)+10), float64(part.Length(id)+10)
 			if ratio := max(mine/theirs, theirs/mine); ratio <= maxLengthRatio {
 				best.offer(part, id, share/math.Sqrt(ratio))
 			}

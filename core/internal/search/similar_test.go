@@ -56,6 +56,13 @@ func TestSimilar_returnsTheClosestThatPass(t *testing.T) {
 	}
 }
 
+func TestSimilar_longNotes(t *testing.T) {
+	text := strings.Repeat("retry the webhook with backoff ", index.MaxLength)
+	if got := paths(newStore(t, note("long", text)).similar(index.Text{Body: text + "again"})); !slices.Equal(got, []string{"long"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 var (
 	notesFile    = flag.String("notes", "", "a `file` of notes, as compressed JSON Lines, to measure on")
 	rewordedFile = flag.String("reworded", "", "a `file` of reworded notes: id, title and body between tabs")
