@@ -72,6 +72,13 @@ func TestShare_throughGit(t *testing.T) {
 	mate.same(mate.list(api.Filter{}), "ops/one", "ops/two")
 }
 
+// The views are written after the reply, and so perhaps while git runs.
+func TestShare_temporaryFilesAreIgnoredAtOnce(t *testing.T) {
+	w := newWorld(t)
+	w.save("shared:a", "one")
+	w.git("check-ignore", ".kioku/.kioku-tmp-1")
+}
+
 func TestShare_merges(t *testing.T) {
 	w := newWorld(t)
 	id := w.save("shared:a", "one").ID
@@ -201,6 +208,21 @@ func TestValidate(t *testing.T) {
 	w.save("mine", "x")
 	equal(w, do(w, api.Validate, api.ValidateRequest{Scope: api.Shared}).Valid, true)
 	equal(w, do(w, api.Validate, api.ValidateRequest{Strict: true}).Valid, false)
+}
+
+func TestValidate_wikiLinksStartAtTheBundle(t *testing.T) {
+	w := newWorld(t)
+	w.write("outside.md", "")
+	w.write("kb/b.md", "---\ntype: x\n---\n")
+	outside := strings.TrimPrefix(filepath.ToSlash(w.path("outside")), filepath.VolumeName(w.root))
+	w.write("kb/a.md", "---\ntype: x\n---\n[[/b]] [[none/../b]]\n[["+outside+"]]\n")
+	var broken []string
+	for _, f := range do(w, api.Validate, api.ValidateRequest{Path: "kb"}).Findings {
+		if f.Rule == "broken-link" {
+			broken = append(broken, fmt.Sprint("line ", f.Line))
+		}
+	}
+	w.same(broken, "line 5")
 }
 
 func TestDoctor(t *testing.T) {

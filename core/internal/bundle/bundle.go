@@ -95,7 +95,10 @@ func (i Info) Recent() bool {
 }
 
 // Stat returns the metadata of a file, or of a symbolic link itself.
-func (d *Dir) Stat(path string) (Info, error) { return d.top.stat(path) }
+// A leading slash, as in a link, stands for the bundle's root.
+func (d *Dir) Stat(name string) (Info, error) {
+	return d.top.stat(path.Clean(strings.TrimLeft(name, "/")))
+}
 
 // Has reports whether anything exists at path.
 func (d *Dir) Has(path string) bool {

@@ -24,8 +24,8 @@ type opened struct {
 }
 
 // Anticipate is for shelves that are about to be refreshed in order. An index
-// takes a new process about a millisecond to open, so it starts on all but the
-// first, which another thread would only delay.
+// takes a new process about a millisecond to open, so it starts to open those
+// that need it, but for the first: that one is wanted at once.
 func Anticipate(ctx context.Context, shelves []*Shelf) {
 	first := true
 	for _, s := range shelves {

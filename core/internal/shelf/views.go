@@ -29,6 +29,14 @@ func ignoreList(views []string) []byte {
 	return []byte(ignoreMark + "/" + strings.Join(names, "\n/") + "\n")
 }
 
+// ignoreTemps makes sure that git overlooks the temporary files of the views,
+// which are written after the reply, when the caller may be running git.
+func (s *Shelf) ignoreTemps() {
+	if s.Scope == api.Shared && !s.dir.Has(ignoreFile) && !s.dir.Has(".git") {
+		_ = disk.WriteFile(s.Abs(ignoreFile), ignoreList(nil), s.perm()) // the write itself will say what is wrong
+	}
+}
+
 // ViewItem is how a view lists a note: on a line of bounded length, and without
 // any secret that its file's name may hold.
 func ViewItem(e index.Entry) okf.ViewItem {

@@ -47,6 +47,7 @@ func (s *Shelf) Lock(ctx context.Context) error {
 	if dir, err := s.Dir(); dir == nil {
 		return disk.Failed("write", s.Notes, errors.Join(err, fs.ErrNotExist))
 	}
+	s.ignoreTemps()
 	if l.TakenOver {
 		return s.Fence()
 	}
