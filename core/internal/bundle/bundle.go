@@ -128,6 +128,19 @@ func (d *Dir) Read(path string, limit int64) (data []byte, info Info, err error)
 	return data, info, err
 }
 
+// Peek is a quicker [Dir.Read] for a file of at most limit bytes that still has a
+// known stamp. It takes no care over links or a file that changes meanwhile, so the
+// caller must check that the content is what it expects.
+func (d *Dir) Peek(path string, stamp uint64, limit int64) (data []byte, info Info, ok bool) {
+	info, err := d.Stat(path)
+	if err != nil || info.Type != 0 || info.Size > limit || info.Stamp(path) != stamp {
+		return nil, info, false
+	}
+	data = make([]byte, info.Size)
+	n, err := d.top.read(path, data)
+	return data, info, err == nil && n == len(data)
+}
+
 // Folders checks the folders that new files are about to go into, and
 // remembers those that it has seen. The zero value is ready to use.
 type Folders struct {

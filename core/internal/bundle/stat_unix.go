@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/kioku/kioku/core/internal/disk"
 )
 
 // A folder is an open directory. Statting by its handle spares the kernel a
@@ -40,6 +42,16 @@ func (f *folder) next() (names []string, err error) {
 }
 
 func (f *folder) close() { _ = unix.Close(f.fd) }
+
+// read reads from the start of a file, once.
+func (f *folder) read(name string, buf []byte) (int, error) {
+	fd, err := unix.Openat(f.fd, name, disk.ReadFlags|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(fd)
+	return unix.Read(fd, buf)
+}
 
 func (f *folder) stat(name string) (Info, error) {
 	var st unix.Stat_t

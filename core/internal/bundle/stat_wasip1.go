@@ -11,6 +11,17 @@ import (
 //go:noescape
 func pathFilestatGet(dir int32, flags uint32, name string, stat unsafe.Pointer) syscall.Errno
 
+// read reads from the start of a file, once. It takes three calls to the host,
+// far fewer than an [os.Root] does.
+func (f *folder) read(name string, buf []byte) (int, error) {
+	fd, err := syscall.Openat(int(f.file.Fd()), name, syscall.O_RDONLY, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer syscall.Close(fd)
+	return syscall.Read(fd, buf)
+}
+
 // stat asks by the folder's handle, which spares the cleaning and copying of a
 // whole path for every file.
 func (f *folder) stat(name string) (Info, error) {

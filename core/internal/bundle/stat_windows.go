@@ -7,6 +7,16 @@ import (
 	"syscall"
 )
 
+// read reads from the start of a file, once.
+func (f *folder) read(name string, buf []byte) (int, error) {
+	file, err := os.OpenInRoot(f.file.Name(), name) // which lets others replace the file meanwhile
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return file.Read(buf)
+}
+
 func (f *folder) stat(name string) (Info, error) {
 	fi, err := os.Lstat(filepath.Join(f.file.Name(), name))
 	if err != nil {

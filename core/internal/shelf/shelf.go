@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/core/internal/bundle"
 	"github.com/kioku/kioku/core/internal/disk"
@@ -152,14 +154,22 @@ func (s *Shelf) Load(e index.Entry) *note.Note {
 	if c := s.parsed.byPath[e.Path]; c != nil && c.Hash == e.Version && c.Info.Stamp(e.Path) == e.Stamp && s.unchanged(c) {
 		return c.Note
 	}
-	n, _, err := ReadNote(s.dir, s.Scope, e.Path)
-	if err != nil || n.Hash != e.Version {
+	n := s.read(e)
+	if n == nil || n.Hash != e.Version {
 		s.suspects = append(s.suspects, e.Path)
 	}
-	if err != nil {
-		return nil
+	if n != nil {
+		s.parsed.add(&parsedNote{n, s.calls})
 	}
-	s.parsed.add(&parsedNote{n, s.calls})
+	return n
+}
+
+// read reads an entry's file, which is nearly always as it was indexed.
+func (s *Shelf) read(e index.Entry) *note.Note {
+	if data, info, ok := s.dir.Peek(e.Path, e.Stamp, api.MaxNote); ok && xxhash.Sum64(data) == e.Version {
+		return note.Parse(s.Scope, e.Path, data, info)
+	}
+	n, _, _ := ReadNote(s.dir, s.Scope, e.Path) // the next refresh says what is wrong
 	return n
 }
 
