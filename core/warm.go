@@ -18,6 +18,9 @@ func (k *call) warm(api.Origin) (res struct{}, err error) {
 		if err := sel.shelf.Watch(k.ctx); err != nil {
 			return res, err
 		}
+		if err := sel.shelf.Index().Tidy(k.ctx); err != nil {
+			return res, err
+		}
 		entries, _, err := sel.entries(aheadNotes)
 		if err != nil {
 			return res, err

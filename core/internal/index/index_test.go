@@ -134,6 +134,9 @@ func TestIndex_agreesWithAModel(t *testing.T) {
 		} else if !abandon {
 			model = next
 		}
+		if r.IntN(5) == 0 {
+			check(t, handles[r.IntN(2)].Tidy(t.Context()))
+		}
 		x = handles[r.IntN(2)]
 		check(t, x.Reload(t.Context()))
 		compare(t, r, x, model)

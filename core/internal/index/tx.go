@@ -71,6 +71,25 @@ func (x *Index) update(ctx context.Context, f func(*Tx) error) error {
 	return nil
 }
 
+// Tidy joins the segments of a small index, and changes nothing that it shows.
+// Each commit adds a segment, and FTS5 seeks a term in every one: by the time
+// that it joins them unasked, a search of many terms takes twice as long.
+func (x *Index) Tidy(ctx context.Context) error {
+	const small = 2000 // records, which take about 20 ms
+	if x.state.Files > small {
+		return nil
+	}
+	end, err := x.begin(ctx, `BEGIN IMMEDIATE`)
+	if err != nil {
+		return err
+	}
+	defer end()
+	return x.db.explain(x.db.Exec(`
+		INSERT INTO terms(terms) VALUES ('optimize');
+		INSERT INTO vocabulary(vocabulary) VALUES ('optimize');
+		COMMIT`))
+}
+
 func (tx *Tx) commit() error {
 	x := tx.x
 	slices.Sort(tx.removed)
