@@ -68,7 +68,7 @@ func (d *Dir) Scan() *Listing {
 		listing: Listing{Folders: map[string]uint64{}},
 		spare:   make(chan struct{}, 2*(runtime.GOMAXPROCS(0)-1)),
 	}
-	s.folder(".")
+	s.folder(".", d.FolderStamp("."))
 	return &s.listing
 }
 
@@ -79,8 +79,11 @@ func (d *Dir) FolderStamp(path string) uint64 {
 	if err != nil {
 		return 0
 	}
-	return uint64(info.Modified.UnixNano()) // the one time that native programs and WASI guests agree on
+	return info.folderStamp()
 }
+
+// folderStamp is the one time that native programs and WASI guests agree on.
+func (i Info) folderStamp() uint64 { return uint64(i.Modified.UnixNano()) }
 
 type scanner struct {
 	dir   *Dir
@@ -109,8 +112,8 @@ func (s *scanner) share(wg *sync.WaitGroup, work func()) {
 	}
 }
 
-func (s *scanner) folder(path string) {
-	stamp := s.dir.FolderStamp(path)
+// folder lists a folder, given its stamp from before.
+func (s *scanner) folder(path string, stamp uint64) {
 	s.record(func(l *Listing) { l.Folders[path] = stamp })
 	f, err := openFolder(s.dir.Abs(path))
 	if err != nil {
@@ -156,9 +159,9 @@ func (s *scanner) examine(f *folder, dir string, names []string) {
 		case err != nil:
 			s.fail(dir+name, err)
 		case info.Type == fs.ModeDir && len(names) == 1:
-			s.folder(dir + name)
+			s.folder(dir+name, info.folderStamp())
 		case info.Type == fs.ModeDir:
-			s.share(&wg, func() { s.folder(dir + name) })
+			s.share(&wg, func() { s.folder(dir+name, info.folderStamp()) })
 		case info.Type == fs.ModeSymlink:
 			s.record(func(l *Listing) { l.Links = append(l.Links, dir+name) })
 		case info.Type != 0:

@@ -24,7 +24,7 @@ func Placeholder(file string) string {
 // standInAt recognises a stand-in by its name.
 func standInAt(dir, name string) (StandIn, bool) {
 	i := strings.LastIndex(name, ".md")
-	if i < 0 {
+	if i < 0 || i == len(name)-len(".md") {
 		return StandIn{}, false
 	}
 	note, suffix := name[:i+len(".md")], name[i+len(".md"):]
