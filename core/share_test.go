@@ -215,14 +215,14 @@ func TestValidate_wikiLinksStartAtTheBundle(t *testing.T) {
 	w.write("outside.md", "")
 	w.write("kb/b.md", "---\ntype: x\n---\n")
 	outside := strings.TrimPrefix(filepath.ToSlash(w.path("outside")), filepath.VolumeName(w.root))
-	w.write("kb/a.md", "---\ntype: x\n---\n[[/b]] [[none/../b]]\n[["+outside+"]]\n")
+	w.write("kb/a.md", "---\ntype: x\n---\n[[/b]] [[none/../b]]\n[["+outside+"]]\n[[../outside]]\n")
 	var broken []string
 	for _, f := range do(w, api.Validate, api.ValidateRequest{Path: "kb"}).Findings {
 		if f.Rule == "broken-link" {
 			broken = append(broken, fmt.Sprint("line ", f.Line))
 		}
 	}
-	w.same(broken, "line 5")
+	w.same(broken, "line 5", "line 6")
 }
 
 func TestDoctor(t *testing.T) {

@@ -95,9 +95,13 @@ func (i Info) Recent() bool {
 }
 
 // Stat returns the metadata of a file, or of a symbolic link itself.
-// A leading slash, as in a link, stands for the bundle's root.
+// A leading slash, as in a link, stands for the bundle's root, and nothing is above that.
 func (d *Dir) Stat(name string) (Info, error) {
-	return d.top.stat(path.Clean(strings.TrimLeft(name, "/")))
+	name = path.Clean(strings.TrimLeft(name, "/"))
+	if first, _, _ := strings.Cut(name, "/"); first == ".." {
+		return Info{}, fs.ErrNotExist
+	}
+	return d.top.stat(name)
 }
 
 // Has reports whether anything exists at path.
