@@ -36,16 +36,14 @@ func (s *Shelf) Claim() error {
 		return disk.Failed("write", s.Notes, err)
 	}
 	if s.Scope == api.Local { // without git it is in the working tree, where git may come later
-		path := s.Abs(ignoreFile)
-		return disk.Failed("write", path, disk.WriteFile(path, []byte("*\n"), s.perm()))
+		return s.writeIgnore([]byte("*\n"))
 	}
 	if !s.Removable || s.used() && hasEntries(s.Notes) {
 		return nil
 	}
 	if !hasEntries(s.Notes) {
-		path := s.Abs(ignoreFile)
-		if err := disk.WriteFile(path, ignoreList(nil), s.perm()); err != nil {
-			return disk.Failed("write", path, err)
+		if err := s.writeIgnore(ignoreList(nil)); err != nil {
+			return err
 		}
 	}
 	path := filepath.Join(s.State, usedFile)

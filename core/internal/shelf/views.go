@@ -29,11 +29,20 @@ func ignoreList(views []string) []byte {
 	return []byte(ignoreMark + "/" + strings.Join(names, "\n/") + "\n")
 }
 
+func (s *Shelf) writeIgnore(list []byte) error {
+	path := s.Abs(ignoreFile)
+	return disk.Failed("write", path, disk.WriteFile(path, list, s.perm()))
+}
+
+// ownRepository reports whether the shared folder is a git repository itself,
+// and so gets no generated files.
+func (s *Shelf) ownRepository() bool { return s.Scope == api.Shared && s.dir.Has(".git") }
+
 // ignoreTemps makes sure that git overlooks the temporary files of the views,
 // which are written after the reply, when the caller may be running git.
 func (s *Shelf) ignoreTemps() {
-	if s.Scope == api.Shared && !s.dir.Has(ignoreFile) && !s.dir.Has(".git") {
-		_ = disk.WriteFile(s.Abs(ignoreFile), ignoreList(nil), s.perm()) // the write itself will say what is wrong
+	if s.Scope == api.Shared && !s.dir.Has(ignoreFile) && !s.ownRepository() {
+		_ = s.writeIgnore(ignoreList(nil)) // the write itself will say what is wrong
 	}
 }
 
@@ -53,7 +62,7 @@ func (s *Shelf) ViewsDue() bool { return s.viewsDue }
 // folder that may be synced, where two machines' views would conflict.
 func (s *Shelf) WriteViews(ctx context.Context) error {
 	s.viewsDue = false
-	if dir, err := s.Dir(); dir == nil || s.Removable || dir.Has(".git") && s.Scope == api.Shared {
+	if dir, err := s.Dir(); dir == nil || s.Removable || s.ownRepository() {
 		return err
 	}
 	oldIgnore, ours := s.generated(ignoreFile, func(data []byte) bool { return bytes.HasPrefix(data, []byte(ignoreMark)) })
