@@ -143,7 +143,7 @@ func (x *Index) State() State { return x.state }
 
 // Stamps returns every record by its stamp, hidden ones included.
 func (x *Index) Stamps() (map[uint64]ID, error) {
-	v, err := x.View(context.Background(), Filter{Class: func(Class) bool { return true }})
+	v, err := x.View(context.Background(), Filter{Class: AnyClass})
 	if err != nil {
 		return nil, err
 	}

@@ -55,6 +55,9 @@ type Filter struct {
 	DueBy time.Time
 }
 
+// AnyClass is the [Filter.Class] that passes every record.
+func AnyClass(Class) bool { return true }
+
 // An Entry is what the index gives back of a record.
 type Entry struct {
 	Path        string

@@ -59,7 +59,7 @@ func markCopy(dir *bundle.Dir, n *note.Note, record *index.Record) bool {
 
 // copiesOf returns the files that are named like conflict copies of some others.
 func (s *Shelf) copiesOf(originals []string) (paths []string, err error) {
-	_, n, err := s.Select(index.Filter{Class: anyClass, Labels: [][]string{{anyCopyLabel}}}, -1)
+	_, n, err := s.Select(index.Filter{Class: index.AnyClass, Labels: [][]string{{anyCopyLabel}}}, -1)
 	if n == 0 || len(originals) == 0 {
 		return nil, err
 	}

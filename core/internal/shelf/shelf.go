@@ -115,11 +115,9 @@ func (s *Shelf) Select(f index.Filter, limit int) ([]index.Entry, int, error) {
 
 // Labelled lists the files with any of the labels, conflict copies included.
 func (s *Shelf) Labelled(labels ...string) ([]index.Entry, error) {
-	entries, _, err := s.Select(index.Filter{Class: anyClass, Labels: [][]string{labels}}, 0)
+	entries, _, err := s.Select(index.Filter{Class: index.AnyClass, Labels: [][]string{labels}}, 0)
 	return entries, err
 }
-
-func anyClass(index.Class) bool { return true }
 
 // Read reads a note from its file, without the index. The note is nil if there
 // is no such file.
