@@ -22,10 +22,12 @@ func likeness(fresh, old profile) float64 {
 	if share < minLikeness {
 		return 0
 	}
-	switch n, kept := doubts(fresh, added, lost), wording(fresh.words, old.words); {
-	case n > maxDoubts,
-		n > 0 && kept >= sameWording,
-		kept >= boilerplate && namesAnother(fresh, old) && namesAnother(old, fresh):
+	n := doubts(fresh, added, lost)
+	if n > maxDoubts {
+		return 0
+	}
+	kept := wording(fresh.words, old.words)
+	if n > 0 && kept >= sameWording || kept >= boilerplate && namesAnother(fresh, old) && namesAnother(old, fresh) {
 		return 0
 	}
 	return share
