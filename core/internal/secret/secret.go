@@ -18,13 +18,10 @@ type Finding struct {
 // Find returns the credentials in text, in order and without overlap.
 func Find(text string) []Finding {
 	var found []Finding
-	starts := tokenStarts()
+	starts := startSieve()
 	line, counted, done := 1, 0, 0
-	for i := 0; i+1 < len(text); i++ {
-		if !starts.has(text[i], text[i+1]) {
-			continue
-		}
-		f := findAt(text, i, starts)
+	for i, likely := starts.next(text, 0); likely != 0; i, likely = starts.next(text, i+1) {
+		f := findAt(text, i, likely)
 		if f.Kind == "" || f.Start < done {
 			continue
 		}
@@ -37,7 +34,7 @@ func Find(text string) []Finding {
 }
 
 // findAt returns the credential that text[i] starts or introduces, if any.
-func findAt(text string, i int, starts *startTable) Finding {
+func findAt(text string, i int, likely kinds) Finding {
 	switch text[i] {
 	case ':':
 		if strings.HasPrefix(text[i:], "://") {
@@ -63,7 +60,7 @@ func findAt(text string, i int, starts *startTable) Finding {
 	if !startsWord(text, i) {
 		return Finding{}
 	}
-	return token(text, i, starts)
+	return token(text, i, likely)
 }
 
 // startsWord also holds after an escape, as in a JSON string or a URL.

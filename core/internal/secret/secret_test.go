@@ -85,7 +85,7 @@ func TestRedact(t *testing.T) {
 }
 
 func TestFind_EveryPrefix(t *testing.T) {
-	for _, f := range formats() {
+	for _, f := range formats {
 		if f.kind == "Discord token" {
 			continue // its body has a shape, and a sample of its own
 		}

@@ -135,7 +135,7 @@ func authorization(text string, i int) Finding {
 
 // knownToken reports whether a token of a more specific kind starts at text[i],
 // which the scan will reach and name.
-func knownToken(text string, i int) bool { return token(text, i, tokenStarts()).Kind != "" }
+func knownToken(text string, i int) bool { return token(text, i, anyKind).Kind != "" }
 
 // credible reports whether a value that only its context marks as a credential
 // looks like a real one.
