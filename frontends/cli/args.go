@@ -52,6 +52,24 @@ func arrange(args []string, cmd, root *cli.Command) []string {
 	return append(flags, words...)
 }
 
+// neededFlags returns those of cmd's flags that arranged arguments name. The
+// others would read as zero, as missing flags do. Help and mistakes need them all.
+func neededFlags(args []string, cmd, root *cli.Command) (named []cli.Flag) {
+	for rest := args; len(rest) > 0 && rest[0] != "--"; rest = rest[1:] {
+		flag := findFlag(rest[0], cmd, root)
+		if flag == nil {
+			return cmd.Flags
+		}
+		if slices.Contains(cmd.Flags, flag) && !slices.Contains(named, flag) {
+			named = append(named, flag)
+		}
+		if takesValue(flag, rest[0]) && len(rest) > 1 {
+			rest = rest[1:]
+		}
+	}
+	return named
+}
+
 // flagsOf returns the part of arranged arguments that holds the flags.
 func flagsOf(args []string) []string {
 	if i := slices.Index(args, "--"); i >= 0 {

@@ -68,7 +68,8 @@ func Command(cfg Config) *cli.Command {
 }
 
 // prepare returns the tree of commands and the arguments to run it with. If
-// they name a command the tree has only that one, which shortens every start.
+// they name a command the tree has only that one, with only the flags that are
+// given, which shortens every start.
 func (a *app) prepare(args []string) (*cli.Command, []string) {
 	root := a.root()
 	at := commandIndex(root, args)
@@ -78,9 +79,11 @@ func (a *app) prepare(args []string) (*cli.Command, []string) {
 	named := at < len(args) && !slices.Contains(args, "--generate-shell-completion")
 	for cmd := range a.commands {
 		if named && cmd.HasName(args[at]) {
+			rest := arrange(args[at+1:], cmd, root)
+			cmd.Flags = neededFlags(rest, cmd, root)
 			root.Commands = []*cli.Command{cmd}
 			root.EnableShellCompletion, root.ConfigureShellCompletionCommand = false, nil
-			return root, append(args[:at+1:at+1], arrange(args[at+1:], cmd, root)...)
+			return root, append(args[:at+1:at+1], rest...)
 		}
 		root.Commands = append(root.Commands, cmd)
 	}

@@ -67,6 +67,7 @@ func TestRun_Requests(t *testing.T) {
 			Origin: origin, Query: "x", TagsOnly: true, Filter: api.Filter{Scope: api.Shared, Category: "plan"},
 		}},
 		{"--project|a,b|search|x", api.SearchRequest{Origin: api.Origin{Project: "a,b", Actor: origin.Actor}, Query: "x"}},
+		{"search|--status|--full|--tag|a|--tags=b", api.SearchRequest{Origin: origin, Filter: api.Filter{Status: "--full", Tags: []string{"a", "b"}}}},
 		{"list", api.ListRequest{Origin: origin, Limit: listPage}},
 		{"list|--json", api.ListRequest{Origin: origin}},
 		{"checkpoint|- one\n- two|--summary|-s", api.CheckpointRequest{Origin: origin, Content: "- one\n- two", Summary: "-s"}},
@@ -238,6 +239,19 @@ func TestRun_EveryCommandHasHelpWithExamples(t *testing.T) {
 		}
 		if flag := findFlag("-c", cmd); flag != nil && flag.Names()[0] != "category" {
 			t.Errorf("%s: -c is not --category", cmd.Name)
+		}
+	}
+}
+
+// A run leaves out the flags that it is not given, so those must have no effect.
+func TestCommand_FlagsHaveNoDefaults(t *testing.T) {
+	for _, cmd := range Command(Config{Name: "kioku"}).Commands {
+		for _, flag := range cmd.Flags {
+			for _, field := range []string{"Value", "Sources", "Required"} {
+				if !reflect.ValueOf(flag).Elem().FieldByName(field).IsZero() {
+					t.Errorf("%s --%s has a %s", cmd.Name, flag.Names()[0], field)
+				}
+			}
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (a *app) noticeMistypedFlags(cmd *cli.Command) {
 		if cmd.NArg() == 1 || !strings.HasPrefix(word, "--") || !looksLikeFlag(word) {
 			continue
 		}
-		if guess := didYouMean(word, cli.SuggestFlag(cmd.Flags, flagName(word), true)); guess != "" {
+		if guess := didYouMean(word, cli.SuggestFlag(a.searchCommand().Flags, flagName(word), true)); guess != "" {
 			a.notice("%s was searched for as a word%s", word, guess)
 		}
 	}
