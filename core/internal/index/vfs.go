@@ -25,8 +25,12 @@ func (c checked) OpenFilename(name *vfs.Filename, flags vfs.OpenFlag) (vfs.File,
 		flags = flags&^(vfs.OPEN_READWRITE|vfs.OPEN_CREATE) | vfs.OPEN_READONLY
 	}
 	file, flags, err := vfsutil.WrapOpenFilename(c.VFS, name, flags)
-	if err == nil && flags&vfs.OPEN_MAIN_DB != 0 {
+	switch {
+	case err != nil:
+	case flags&vfs.OPEN_MAIN_DB != 0:
 		file = checkedFile{file}
+	case flags&vfs.OPEN_WAL != 0:
+		file = reuseShm(name.Database(), file)
 	}
 	return file, flags, err
 }
