@@ -146,7 +146,13 @@ func (c *Core) writeViews() {
 
 // Close writes the views that are due and closes the indexes. Notes are safe
 // without it.
-func (c *Core) Close() error {
+func (c *Core) Close() error { return c.close(false) }
+
+// CloseForExit is a quicker [Core.Close] for a process that is about to exit.
+// It leaves to the system the indexes that have nothing to write.
+func (c *Core) CloseForExit() error { return c.close(true) }
+
+func (c *Core) close(exiting bool) error {
 	c.turn <- struct{}{}
 	defer func() { <-c.turn }()
 	if c.views != nil {
@@ -155,7 +161,9 @@ func (c *Core) Close() error {
 	c.writeViews()
 	var errs []error
 	for _, s := range c.shelves {
-		errs = append(errs, s.Close())
+		if !exiting || !s.Settled() {
+			errs = append(errs, s.Close())
+		}
 	}
 	clear(c.shelves)
 	return errors.Join(errs...)

@@ -10,10 +10,15 @@ import (
 	"github.com/kioku/kioku/core/api"
 )
 
+// A service is closed only as the program exits.
+type service struct{ *core.Core }
+
+func (s service) Close() error { return s.CloseForExit() }
+
 func main() {
 	program.Program{
 		Name:  "kioku",
 		Eager: true,
-		Open:  func(_ context.Context, env api.Env) (program.Service, error) { return core.New(env), nil },
+		Open:  func(_ context.Context, env api.Env) (program.Service, error) { return service{core.New(env)}, nil },
 	}.Main()
 }

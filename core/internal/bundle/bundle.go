@@ -132,12 +132,12 @@ func (d *Dir) Read(path string, limit int64) (data []byte, info Info, err error)
 	return data, info, err
 }
 
-// Peek is a quicker [Dir.Read] for a file of at most limit bytes that still has a
-// known stamp. It takes no care over links or a file that changes meanwhile, so the
-// caller must check that the content is what it expects.
-func (d *Dir) Peek(path string, stamp uint64, limit int64) (data []byte, info Info, ok bool) {
+// Peek is a quicker [Dir.Read] for a file whose metadata is as expected. It takes
+// no care over links or a file that changes meanwhile, so the caller must check
+// the content too.
+func (d *Dir) Peek(path string, expected func(Info) bool) (data []byte, info Info, ok bool) {
 	info, err := d.Stat(path)
-	if err != nil || info.Type != 0 || info.Size > limit || info.Stamp(path) != stamp {
+	if err != nil || info.Type != 0 || !expected(info) {
 		return nil, info, false
 	}
 	data = make([]byte, info.Size)

@@ -105,6 +105,9 @@ func (x *Index) Close() error {
 	return x.disconnect()
 }
 
+// Settled reports whether [Index.Close] would have nothing to write.
+func (x *Index) Settled() bool { return x.unsaved == 0 && x.storage.settled() }
+
 // Reload makes [Index.State] show what other processes have committed.
 // If the database has been deleted, it opens the next one.
 func (x *Index) Reload(ctx context.Context) error {

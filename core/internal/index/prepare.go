@@ -61,6 +61,12 @@ func Prepare(r Record) Prepared {
 	return p
 }
 
+// Stamped returns p with another [Record.Stamp].
+func (p Prepared) Stamped(stamp uint64) Prepared {
+	p.record.Stamp = stamp
+	return p
+}
+
 // Fields returns each searchable string of t, with the weight of its terms.
 func (t Text) Fields() iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {

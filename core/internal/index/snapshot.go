@@ -62,3 +62,5 @@ func (s *snapshot) save(c *conn) {
 	entries, _ := os.ReadDir(s.dir) // it was just written to
 	removeAbandoned(s.dir, entries)
 }
+
+func (*snapshot) settled() bool { return true }

@@ -23,6 +23,8 @@ type storage interface {
 	open(ctx context.Context, fresh bool) (*conn, error)
 	// gone reports whether the open database has been deleted.
 	gone() bool
+	// settled reports whether closing the database would leave its files as they are.
+	settled() bool
 	// save is called when c has changes that are worth keeping.
 	save(c *conn)
 }
@@ -37,8 +39,9 @@ func (inMemory) open(ctx context.Context, _ bool) (*conn, error) {
 	return connectMemory(ctx, func(c *conn) error { return c.Exec(schema) })
 }
 
-func (inMemory) gone() bool { return false }
-func (inMemory) save(*conn) {}
+func (inMemory) gone() bool    { return false }
+func (inMemory) settled() bool { return true }
+func (inMemory) save(*conn)    {}
 
 // sharedFile is a database in WAL mode, which native processes share.
 //
@@ -193,6 +196,13 @@ func (f *sharedFile) gone() bool {
 	}
 	info, err := os.Stat(f.path)
 	return err != nil || !os.SameFile(info, f.info)
+}
+
+// settled holds unless the journal has changes, which the last to close moves
+// into the database.
+func (f *sharedFile) settled() bool {
+	info, err := os.Stat(f.path + "-wal")
+	return err == nil && info.Size() == 0
 }
 
 func (*sharedFile) save(*conn) {}

@@ -101,6 +101,43 @@ func TestOpen_manyAtOnce(t *testing.T) {
 	}
 }
 
+// A power cut can leave a -shm file that is sound, but older than the journal.
+func TestOpen_distrustsALeftoverShm(t *testing.T) {
+	skipOnWindows(t)
+	dir, after := t.TempDir(), t.TempDir()
+	x := mustOpen(t, dir)
+	leave := func(pattern string) {
+		for _, path := range files(t, dir, pattern) {
+			data, err := os.ReadFile(path)
+			check(t, errors.Join(err, os.WriteFile(filepath.Join(after, filepath.Base(path)), data, 0o600)))
+		}
+	}
+	check(t, put(t.Context(), x, record("a", "word")))
+	leave("*-shm")
+	check(t, put(t.Context(), x, record("b", "word")))
+	leave("*.db")
+	leave("*-wal")
+
+	first := mustOpen(t, after)
+	wantHolders(t, first, "word", "a", "b")
+	check(t, put(t.Context(), mustOpen(t, after), record("c", "word")))
+	wantHolders(t, first, "word", "a", "b", "c")
+}
+
+func TestIndex_Settled(t *testing.T) {
+	dir := t.TempDir()
+	writer, reader := mustOpen(t, dir), mustOpen(t, dir)
+	check(t, put(t.Context(), writer, record("n", "word")))
+	check(t, writer.Close())
+	if reader.Settled() {
+		t.Error("the last to close must take in what others have written")
+	}
+	check(t, reader.Close())
+	if !mustOpen(t, dir).Settled() {
+		t.Error("an index that was closed, and is only read, has nothing to write")
+	}
+}
+
 func TestReload_noticesADeletedDatabase(t *testing.T) {
 	skipOnWindows(t)
 	for name, remove := range map[string]func(dir string) error{

@@ -177,7 +177,7 @@ func (s *Shelf) update(ctx context.Context, cursor string, changed func() ([]str
 		return nil
 	})
 	if err == nil {
-		s.suspects = nil
+		s.suspects, s.drafts = nil, nil
 	}
 	return done, err
 }
@@ -226,15 +226,16 @@ type reading struct {
 
 // examine reads one file. It runs on several goroutines at once.
 func (s *Shelf) examine(f file) reading {
+	if r, ok := s.drafted(f); ok {
+		return r
+	}
 	n, info, err := ReadNote(s.dir, s.Scope, f.path)
 	if disk.Missing(err) {
 		return reading{file: f, gone: true}
 	}
-	r := reading{file: f, stamp: info.Stamp(f.path)}
-	// A stamp that matches no file makes the next call look again: at a file
-	// that could not be read, or that could yet change without a new stamp.
-	if err != nil && !errors.Is(err, api.TooLarge) || s.Scope != api.Local && info.Recent() {
-		r.stamp++
+	r := reading{file: f, stamp: s.stamp(f.path, info)}
+	if err != nil && !errors.Is(err, api.TooLarge) {
+		r.stamp++ // so that the next call tries again
 	}
 
 	var record index.Record
@@ -251,4 +252,13 @@ func (s *Shelf) examine(f file) reading {
 		r.prepared = index.Prepare(record)
 	}
 	return r
+}
+
+// stamp returns the stamp to index a file under. If the file could yet change
+// without getting a new one, it matches no file, so that the next call looks again.
+func (s *Shelf) stamp(path string, info bundle.Info) uint64 {
+	if s.Scope != api.Local && info.Recent() {
+		return info.Stamp(path) + 1
+	}
+	return info.Stamp(path)
 }

@@ -6,13 +6,13 @@
 package shelf
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"sync"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/core/internal/bundle"
@@ -42,10 +42,11 @@ type Shelf struct {
 	// The rest lasts for one call.
 	dir      *bundle.Dir // nil if the folder is not open, or not there
 	lock     *lock.Lock
-	indexing sync.WaitGroup // of what was written
-	opening  chan opened    // if the index is being opened
-	fresh    bool           // the index has been brought up to date
-	scanned  bool           // and by looking at every file
+	drafts   map[string]draft // of a write that is yet to be indexed
+	indexing sync.WaitGroup   // of what was written
+	opening  chan opened      // if the index is being opened
+	fresh    bool             // the index has been brought up to date
+	scanned  bool             // and by looking at every file
 }
 
 // New returns the shelf at a place. Nothing is opened until it is needed.
@@ -61,7 +62,7 @@ func (s *Shelf) End() {
 	if s.dir != nil {
 		_ = s.dir.Close() // nothing is written through it
 	}
-	s.dir, s.fresh, s.scanned = nil, false, false
+	s.dir, s.drafts, s.fresh, s.scanned = nil, nil, false, false
 	s.calls++
 }
 
@@ -76,6 +77,9 @@ func (s *Shelf) Close() error {
 	s.index = nil
 	return err
 }
+
+// Settled reports whether [Shelf.Close] would have nothing to write.
+func (s *Shelf) Settled() bool { return s.index == nil || s.index.Settled() }
 
 // Dir returns the shelf's folder, or nil if there is none yet.
 func (s *Shelf) Dir() (*bundle.Dir, error) {
@@ -136,14 +140,18 @@ func (s *Shelf) Read(path string) (*note.Note, error) {
 // ReadNote reads a note of any bundle. The metadata may be set even if it fails.
 func ReadNote(dir *bundle.Dir, scope api.Scope, path string) (*note.Note, bundle.Info, error) {
 	data, info, err := dir.Read(path, api.MaxNote)
-	if err != nil {
+	if err := cmp.Or(err, checkText(data)); err != nil {
 		return nil, info, err
 	}
-	// Sync clients reserve a file's space before they have its bytes.
-	if n := len(data); n >= 4 && string(data[n-4:]) == "\x00\x00\x00\x00" {
-		return nil, info, api.Errorf(api.Unavailable, "it is not text, or has not finished syncing; wait for the sync, or remove it")
-	}
 	return note.Parse(scope, path, data, info), info, nil
+}
+
+// checkText refuses a file whose space a sync client has reserved, but not filled.
+func checkText(data []byte) error {
+	if bytes.HasSuffix(data, []byte{0, 0, 0, 0}) {
+		return api.Errorf(api.Unavailable, "it is not text, or has not finished syncing; wait for the sync, or remove it")
+	}
+	return nil
 }
 
 // Load returns the note that an entry stands for, as its file is now, or nil
@@ -164,8 +172,11 @@ func (s *Shelf) Load(e index.Entry) *note.Note {
 
 // read reads an entry's file, which is nearly always as it was indexed.
 func (s *Shelf) read(e index.Entry) *note.Note {
-	if data, info, ok := s.dir.Peek(e.Path, e.Stamp, api.MaxNote); ok && xxhash.Sum64(data) == e.Version {
-		return note.Parse(s.Scope, e.Path, data, info)
+	asIndexed := func(info bundle.Info) bool { return info.Size <= api.MaxNote && info.Stamp(e.Path) == e.Stamp }
+	if data, info, ok := s.dir.Peek(e.Path, asIndexed); ok {
+		if n := note.Parse(s.Scope, e.Path, data, info); n.Hash == e.Version {
+			return n
+		}
 	}
 	n, _, _ := ReadNote(s.dir, s.Scope, e.Path) // the next refresh says what is wrong
 	return n

@@ -172,6 +172,11 @@ const (
 func (s *Shelf) Write(w Writing) (err error) {
 	// Flushing takes as long as all the rest, so the index's work is done beside it.
 	visible, done := make(chan []string, 1), make(chan struct{})
+	if w.Indexing == WhenAsked {
+		drafts := make(chan map[string]draft)
+		go func() { drafts <- s.draftAll(w.Changes) }()
+		defer func() { s.drafts = <-drafts }() // once Meanwhile is done with those before
+	}
 	s.indexing.Go(func() {
 		if w.Meanwhile != nil {
 			w.Meanwhile()
