@@ -107,19 +107,26 @@ func (c *conn) close() error {
 	return c.Close()
 }
 
+// prepare returns a statement, which is compiled on first use.
+func (c *conn) prepare(sql string) (stmt *sqlite3.Stmt, err error) {
+	if stmt = c.stmts[sql]; stmt == nil {
+		if stmt, _, err = c.PrepareFlags(sql, sqlite3.PREPARE_PERSISTENT); err == nil {
+			c.stmts[sql] = stmt
+		}
+	}
+	return stmt, c.explain(err)
+}
+
 // exec runs a statement to its first row or its end.
 func (c *conn) exec(sql string, args ...any) error {
 	return c.each(sql, func(*sqlite3.Stmt) bool { return false }, args...)
 }
 
 // each calls row for the rows of a query, for as long as it returns true.
-func (c *conn) each(sql string, row func(*sqlite3.Stmt) bool, args ...any) (err error) {
-	stmt, ok := c.stmts[sql]
-	if !ok {
-		if stmt, _, err = c.PrepareFlags(sql, sqlite3.PREPARE_PERSISTENT); err != nil {
-			return c.explain(err)
-		}
-		c.stmts[sql] = stmt
+func (c *conn) each(sql string, row func(*sqlite3.Stmt) bool, args ...any) error {
+	stmt, err := c.prepare(sql)
+	if err != nil {
+		return err
 	}
 	for i, arg := range args {
 		if err := bind(stmt, i+1, arg); err != nil {

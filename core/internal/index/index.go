@@ -77,6 +77,13 @@ func (x *Index) reopen(ctx context.Context, fresh bool) error {
 	return x.read(ctx, func() error { return nil })
 }
 
+// Ready compiles the statements that most calls need, for a caller with time to spare.
+func (x *Index) Ready() {
+	for _, sql := range []string{selectPostings, selectEntry} {
+		_, _ = x.db.prepare(sql) // a failure comes again when it is run
+	}
+}
+
 // growCache is for a write, or a process that keeps calling. A short one reads
 // most pages once, and a small cache spares it touching new memory for each.
 func (x *Index) growCache() {

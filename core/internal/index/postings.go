@@ -56,6 +56,8 @@ func (x *Index) removeTerms(id ID) error {
 	return x.db.exec(`DELETE FROM terms WHERE rowid BETWEEN ? AND ?`, int64(posting(id, 0)), int64(posting(id, levels-1)))
 }
 
+const selectPostings = `SELECT 1 FROM terms WHERE terms MATCH ? AND collect(rowid)`
+
 // postings returns the postings of a term, or of all that begin with it if it
 // ends in "*", by ascending ID. If there are more than limit, it returns some
 // number above limit of the first. The result is valid until the next update.
@@ -78,7 +80,7 @@ func (x *Index) postings(term string, limit int) ([]Posting, error) {
 	}
 	text, prefix := strings.CutSuffix(term, "*")
 	match := `"` + text + `"` + term[len(text):]
-	if err := x.db.exec(`SELECT 1 FROM terms WHERE terms MATCH ? AND collect(rowid)`, match); err != nil {
+	if err := x.db.exec(selectPostings, match); err != nil {
 		return nil, err
 	}
 	x.scratch, found = found, slices.Clone(found)

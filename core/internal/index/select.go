@@ -39,13 +39,15 @@ func (x *Index) Entry(id ID) (e Entry, err error) {
 // Entry returns a record's entry.
 func (v *View) Entry(id ID) (Entry, error) { return v.x.entry(id) }
 
+const selectEntry = `SELECT path, stamp, version, updated, title, description FROM records WHERE id = ?`
+
 func (x *Index) entry(id ID) (Entry, error) {
 	if !x.has(id) {
 		return Entry{}, ErrNoRecord
 	}
 	e, ok := x.entries[id]
 	if !ok {
-		err := x.db.each(`SELECT path, stamp, version, updated, title, description FROM records WHERE id = ?`, func(row *sqlite3.Stmt) bool {
+		err := x.db.each(selectEntry, func(row *sqlite3.Stmt) bool {
 			e, ok = Entry{
 				Path: row.ColumnText(0), Stamp: uint64(row.ColumnInt64(1)), Version: uint64(row.ColumnInt64(2)),
 				Updated: time.UnixMicro(row.ColumnInt64(3)).UTC(), Title: row.ColumnText(4), Description: row.ColumnText(5),

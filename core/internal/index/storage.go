@@ -117,7 +117,7 @@ func (f *sharedFile) attach(ctx context.Context, c *conn) (err error) {
 		return fs.ErrPermission
 	}
 	defer c.SetInterrupt(c.SetInterrupt(ctx))
-	if err := c.Exec(`PRAGMA journal_size_limit = 8000000; SELECT 1 FROM meta`); err != nil {
+	if err := errors.Join(c.Exec(`PRAGMA journal_size_limit = 8000000`), c.exec(selectMeta)); err != nil {
 		return err
 	}
 	for _, journal := range []string{"-wal", "-shm"} {

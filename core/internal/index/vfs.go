@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"path/filepath"
 	"sync"
 
 	"github.com/ncruces/go-sqlite3"
@@ -19,6 +20,10 @@ var checkedVFS = sync.OnceValue(func() string {
 })
 
 type checked struct{ vfs.VFS }
+
+// FullPathname follows no links. Paths are absolute, and a link to a folder takes
+// the journal along with the database.
+func (checked) FullPathname(path string) (string, error) { return filepath.Abs(path) }
 
 func (c checked) OpenFilename(name *vfs.Filename, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {
 	if name.URIParameter("mode") == "ro" { // SQLite asks to write the journal even then

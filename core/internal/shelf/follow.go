@@ -57,11 +57,8 @@ func (s *Shelf) refresh(ctx context.Context, thorough bool) (Followed, error) {
 }
 
 func (s *Shelf) follow(ctx context.Context, thorough bool) (done Followed, err error) {
-	found, err := s.openSurveying(ctx)
+	found, err := s.catchUp(ctx)
 	if err != nil {
-		return done, err
-	}
-	if err := s.index.Reload(ctx); err != nil {
 		return done, err
 	}
 	state := s.index.State()
@@ -91,14 +88,20 @@ func (s *Shelf) follow(ctx context.Context, thorough bool) (done Followed, err e
 	return s.update(ctx, next, func() ([]string, error) { return s.differences(found.Listing) })
 }
 
-// openSurveying opens the index. If that will take a while, and a scan is sure to
-// follow, it makes the scan meanwhile. SQLite has this goroutine: its stack has grown.
-func (s *Shelf) openSurveying(ctx context.Context) (found *survey, err error) {
-	var wg sync.WaitGroup
-	if s.index == nil && (s.Scope != api.Local || !s.journal().exists()) {
-		wg.Go(func() { found = s.survey() })
+// catchUp opens the index, or reloads it. If it must be opened, and a scan is sure
+// to follow, it makes the scan meanwhile. SQLite has this goroutine: its stack has grown.
+func (s *Shelf) catchUp(ctx context.Context) (found *survey, err error) {
+	if s.index != nil {
+		return nil, s.index.Reload(ctx)
 	}
-	err = s.openIndex(ctx)
+	if s.Scope == api.Local && s.journal().exists() {
+		return nil, s.openIndex(ctx)
+	}
+	var wg sync.WaitGroup
+	wg.Go(func() { found = s.survey() })
+	if err = s.openIndex(ctx); err == nil {
+		s.index.Ready()
+	}
 	wg.Wait()
 	return found, err
 }
