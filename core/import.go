@@ -260,6 +260,12 @@ func (im *importing) finish() error {
 	if err != nil {
 		return err
 	}
+	for _, s := range shelves {
+		// Where most of an index is new, this adds little to the import and speeds every search.
+		if added := im.res.Scopes[s.Scope]; added > batchSize {
+			_ = s.Index().Tidy(im.ctx, 2*added) // an untidy index is as right
+		}
+	}
 	for _, pair := range im.retired {
 		old, oldErr := byID(shelves, pair[0])
 		next, nextErr := byID(shelves, pair[1])

@@ -71,12 +71,12 @@ func (x *Index) update(ctx context.Context, f func(*Tx) error) error {
 	return nil
 }
 
-// Tidy joins the segments of a small index, and changes nothing that it shows.
+// Tidy joins the segments of an index of at most so many records, in about
+// 10 ms for each thousand, and changes nothing that it shows.
 // Each commit adds a segment, and FTS5 seeks a term in every one: by the time
 // that it joins them unasked, a search of many terms takes twice as long.
-func (x *Index) Tidy(ctx context.Context) error {
-	const small = 2000 // records, which take about 20 ms
-	if x.state.Files > small {
+func (x *Index) Tidy(ctx context.Context, most int) error {
+	if x.state.Files > most {
 		return nil
 	}
 	end, err := x.begin(ctx, `BEGIN IMMEDIATE`)
