@@ -15,7 +15,7 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	_ "github.com/kioku/kioku/cmd/internal/stack" // a quicker start
+	_ "github.com/kioku/kioku/cmd/internal/prime" // a quicker start
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/frontends/cli"
 	"github.com/kioku/kioku/frontends/mcp"

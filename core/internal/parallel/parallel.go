@@ -56,3 +56,11 @@ func start[In, Out any](items []In, f func(In) Out) (wait func() []Out) {
 		return out
 	}
 }
+
+// Go is [sync.WaitGroup.Go] for work that is wanted within a millisecond. The
+// scheduler saves a processor's newest goroutine for that processor, and an idle
+// one sleeps before it takes it. So an empty goroutine takes that place.
+func Go(wg *sync.WaitGroup, f func()) {
+	wg.Go(f)
+	go func() {}()
+}

@@ -98,7 +98,7 @@ func (s *Shelf) catchUp(ctx context.Context) (found *survey, err error) {
 		return nil, s.openIndex(ctx)
 	}
 	var wg sync.WaitGroup
-	wg.Go(func() { found = s.survey() })
+	parallel.Go(&wg, func() { found = s.survey() })
 	if err = s.openIndex(ctx); err == nil {
 		s.index.Ready()
 	}
