@@ -22,6 +22,7 @@ var seldomRun = []string{
 	"github.com/yuin/goldmark/...",
 	"github.com/blevesearch/snowballstem/...",
 	"github.com/pelletier/go-toml/...",
+	"github.com/aymanbagabas/go-udiff/...",
 	"github.com/kioku/kioku/core/internal/importer",
 }
 
