@@ -80,7 +80,7 @@ func (a *app) prepare(args []string) (*cli.Command, []string) {
 	for cmd := range a.commands {
 		if named && cmd.HasName(args[at]) {
 			rest := arrange(args[at+1:], cmd, root)
-			cmd.Flags = neededFlags(rest, cmd, root)
+			cmd.Flags = neededFlags(slices.Concat(args[:at], rest), cmd, root)
 			root.Commands = []*cli.Command{cmd}
 			root.EnableShellCompletion, root.ConfigureShellCompletionCommand = false, nil
 			return root, append(args[:at+1:at+1], rest...)

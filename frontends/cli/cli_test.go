@@ -237,6 +237,9 @@ func TestRun_EveryCommandHasHelpWithExamples(t *testing.T) {
 		if status != exitDone || !strings.Contains(stdout, "Examples:\n  ") || !strings.Contains(stdout, "--json") {
 			t.Errorf("%s: status %d\n%s%s", cmd.Name, status, stdout, stderr)
 		}
+		if before, _, _ := runWith(t, &recorder{}, openPipe{t}, "--help", cmd.Name); !strings.Contains(before, cmd.Usage) || strings.Count(before, "\n  --") < len(cmd.VisibleFlags()) {
+			t.Errorf("--help before %s leaves out flags:\n%s", cmd.Name, before)
+		}
 		if flag := findFlag("-c", cmd); flag != nil && flag.Names()[0] != "category" {
 			t.Errorf("%s: -c is not --category", cmd.Name)
 		}
