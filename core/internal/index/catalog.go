@@ -72,13 +72,11 @@ func (c *catalog) count(id ID, stamp uint64, sign int) {
 	}
 }
 
-const selectMeta = `SELECT * FROM meta`
-
 // load catches up with the database, within a transaction, and reports whether
 // that had changed.
 func (c *catalog) load(db *conn) (changed bool, err error) {
 	generation, ids, length, state := int64(-1), 0, int64(0), State{}
-	err = db.each(selectMeta, func(row *sqlite3.Stmt) bool {
+	err = db.each(`SELECT * FROM meta`, func(row *sqlite3.Stmt) bool {
 		generation, ids, length = row.ColumnInt64(0), row.ColumnInt(1), row.ColumnInt64(2)
 		state = State{uint64(row.ColumnInt64(3)), row.ColumnInt(4), row.ColumnInt(5), row.ColumnText(6)}
 		return false

@@ -71,9 +71,6 @@ func (x *Index) reopen(ctx context.Context, fresh bool) error {
 		return fmt.Errorf("open the index: %w", err)
 	}
 	x.db = db
-	if err := db.exec(`PRAGMA cache_size = 20`); err != nil {
-		return err
-	}
 	return x.read(ctx, func() error { return nil })
 }
 

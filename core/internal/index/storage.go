@@ -117,7 +117,8 @@ func (f *sharedFile) attach(ctx context.Context, c *conn) (err error) {
 		return fs.ErrPermission
 	}
 	defer c.SetInterrupt(c.SetInterrupt(ctx))
-	if err := errors.Join(c.Exec(`PRAGMA journal_size_limit = 8000000`), c.exec(selectMeta)); err != nil {
+	// Setting the cache's size reads the schema, and so the journal.
+	if err := c.Exec(`PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = 20`); err != nil {
 		return err
 	}
 	for _, journal := range []string{"-wal", "-shm"} {
