@@ -261,9 +261,8 @@ func (im *importing) finish() error {
 		return err
 	}
 	for _, s := range shelves {
-		// Where most of an index is new, this adds little to the import and speeds every search.
 		if added := im.res.Scopes[s.Scope]; added > batchSize {
-			_ = s.Index().Tidy(im.ctx, 2*added) // an untidy index is as right
+			_ = s.Index().FinishJoins(im.ctx, added) // a page for each note is ample; without it, searches are only slower
 		}
 	}
 	for _, pair := range im.retired {

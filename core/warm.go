@@ -8,9 +8,6 @@ const (
 	aheadBytes = 512 << 10
 )
 
-// tidyNotes is the size of the largest index that is quick enough to tidy.
-const tidyNotes = 2000
-
 func (k *call) warm(api.Origin) (res struct{}, err error) {
 	selections, err := k.selections(api.Filter{})
 	if err != nil {
@@ -21,7 +18,7 @@ func (k *call) warm(api.Origin) (res struct{}, err error) {
 		if err := sel.shelf.Watch(k.ctx); err != nil {
 			return res, err
 		}
-		if err := sel.shelf.Index().Tidy(k.ctx, tidyNotes); err != nil {
+		if err := sel.shelf.Index().Tidy(k.ctx); err != nil {
 			return res, err
 		}
 		entries, _, err := sel.entries(aheadNotes)

@@ -46,7 +46,7 @@ type Analyzer struct {
 	words map[string][]Term
 }
 
-const maxRemembered = 1 << 15
+const maxRemembered = 1 << 16
 
 var analyzers = sync.Pool{New: func() any { return &Analyzer{words: map[string][]Term{}} }}
 

@@ -135,7 +135,7 @@ func TestIndex_agreesWithAModel(t *testing.T) {
 			model = next
 		}
 		if r.IntN(5) == 0 {
-			check(t, handles[r.IntN(2)].Tidy(t.Context(), All))
+			check(t, handles[r.IntN(2)].Tidy(t.Context()))
 		}
 		x = handles[r.IntN(2)]
 		check(t, x.Reload(t.Context()))

@@ -26,7 +26,7 @@ type Prepared struct {
 	// terms holds the terms of each level, and the labels' tokens, each
 	// followed by a space.
 	terms [levels]string
-	words []string // distinct
+	words string // the distinct ones, each followed by a space
 }
 
 // Prepare analyses r for [Tx.Put]. It is safe for concurrent use.
@@ -57,7 +57,7 @@ func Prepare(r Record) Prepared {
 		p.terms[level] = string(text)
 	}
 	p.length = uint16(min(t.length, MaxLength))
-	p.words = append(p.words, t.words...)
+	p.words = string(t.words)
 	return p
 }
 
@@ -88,7 +88,7 @@ func labelToken(label string) string {
 type tally struct {
 	places map[string]int // of a term in counts
 	counts []count
-	words  []string
+	words  []byte
 	others map[string]bool // words whose term had another word first
 	length int
 	text   [levels][]byte
@@ -118,10 +118,10 @@ func (t *tally) add(term analysis.Term, weight int) {
 	case term.Role != analysis.Word || term.Form == c.word:
 	case c.word == "":
 		c.word = term.Form
-		t.words = append(t.words, term.Form)
+		t.words = append(append(t.words, term.Form...), ' ')
 	case !t.others[term.Form]:
 		t.others[term.Form] = true
-		t.words = append(t.words, term.Form)
+		t.words = append(append(t.words, term.Form...), ' ')
 	}
 }
 

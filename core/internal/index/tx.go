@@ -71,25 +71,6 @@ func (x *Index) update(ctx context.Context, f func(*Tx) error) error {
 	return nil
 }
 
-// Tidy joins the segments of an index of at most so many records, in about
-// 10 ms for each thousand, and changes nothing that it shows.
-// Each commit adds a segment, and FTS5 seeks a term in every one: by the time
-// that it joins them unasked, a search of many terms takes twice as long.
-func (x *Index) Tidy(ctx context.Context, most int) error {
-	if x.state.Files > most {
-		return nil
-	}
-	end, err := x.begin(ctx, `BEGIN IMMEDIATE`)
-	if err != nil {
-		return err
-	}
-	defer end()
-	return x.db.explain(x.db.Exec(`
-		INSERT INTO terms(terms) VALUES ('optimize');
-		INSERT INTO vocabulary(vocabulary) VALUES ('optimize');
-		COMMIT`))
-}
-
 func (tx *Tx) commit() error {
 	x := tx.x
 	slices.Sort(tx.removed)

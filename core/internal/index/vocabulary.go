@@ -21,16 +21,16 @@ const blockSize = 400
 // maxKnownWords bounds the hashes that are remembered to spare a look-up.
 const maxKnownWords = 1 << 18
 
-func (tx *Tx) addWords(words []string) {
+func (tx *Tx) addWords(words string) {
 	x := tx.x
 	if x.knownWords == nil || len(x.knownWords) > maxKnownWords {
 		x.knownWords = map[uint64]struct{}{}
 	}
-	for _, word := range words {
+	for word := range strings.SplitSeq(words, " ") {
 		hash := xxhash.Sum64String(word)
-		if _, ok := x.knownWords[hash]; !ok {
+		if _, ok := x.knownWords[hash]; !ok && word != "" {
 			x.knownWords[hash] = struct{}{}
-			tx.words[hash] = word
+			tx.words[hash] = strings.Clone(word)
 		}
 	}
 }
