@@ -15,7 +15,7 @@ import (
 
 // version is part of every file name. It changes with the schema, and with any
 // change to what [Prepare] makes of a record.
-const version = "v2"
+const version = "v3"
 
 // schema holds no note text but titles and descriptions. FTS5 scans its pages
 // for a term, so small ones are quicker.

@@ -119,7 +119,7 @@ func authorization(text string, i int) Finding {
 	switch {
 	case !ok:
 		return Finding{}
-	case scheme == "Basic" && strings.Contains(tail(text[:i], 24), "uthorization"):
+	case strings.EqualFold(scheme, "Basic") && strings.Contains(strings.ToLower(tail(text[:i], 25)), "authorization"):
 		least = 12
 	case !strings.EqualFold(scheme, "Bearer"):
 		return Finding{}

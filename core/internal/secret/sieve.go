@@ -24,13 +24,14 @@ var startSieve = sync.OnceValue(func() *sieve {
 	for n, f := range formats {
 		s.add(n, f.prefixes)
 	}
-	for n, starts := range [...]string{": =", "--", wideColon, jwtPrefix, "Be be Ba"} {
+	for n, starts := range [...]string{": =", "--", wideColon, jwtPrefix, "bea BEA bas BAS"} {
 		s.add(len(formats)+n, starts)
 	}
 	return s
 })
 
-// add lets through what begins with one of starts, which are separated by spaces.
+// add lets through what begins with one of starts, which are separated by spaces,
+// or with any mix of their bytes.
 func (s *sieve) add(n int, starts string) {
 	shortest := len(s)
 	for start := range strings.SplitSeq(starts, " ") {
