@@ -21,10 +21,9 @@ type Index struct {
 	db      *conn // nil after Close, or if reopening failed
 	catalog
 	cache
-	depth   int // how many reads and updates are under way
-	tx      *Tx // the update that is under way
-	unsaved int // changes since storage.save
-	reloads int
+	depth   int  // how many reads and updates are under way
+	tx      *Tx  // the update that is under way
+	unsaved int  // changes since storage.save
 	grown   bool // SQLite's cache
 }
 
@@ -118,9 +117,7 @@ func (x *Index) Reload(ctx context.Context) error {
 	if x.depth == 0 && (x.db == nil || x.storage.gone()) {
 		return x.reopen(ctx, false)
 	}
-	if x.reloads++; x.reloads > 1 {
-		x.growCache()
-	}
+	x.growCache()
 	return x.read(ctx, func() error { return nil })
 }
 
