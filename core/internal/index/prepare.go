@@ -116,13 +116,15 @@ func (t *tally) add(term analysis.Term, weight int) {
 	}
 	switch {
 	case term.Role != analysis.Word || term.Form == c.word:
+		return
 	case c.word == "":
 		c.word = term.Form
-		t.words = append(append(t.words, term.Form...), ' ')
-	case !t.others[term.Form]:
+	case t.others[term.Form]:
+		return
+	default:
 		t.others[term.Form] = true
-		t.words = append(append(t.words, term.Form...), ' ')
 	}
+	t.words = append(append(t.words, term.Form...), ' ')
 }
 
 func (t *tally) release() {

@@ -202,6 +202,9 @@ func (f *sharedFile) gone() bool {
 // settled holds unless the journal has changes, which the last to close moves
 // into the database.
 func (f *sharedFile) settled() bool {
+	if f.path == "" {
+		return true
+	}
 	info, err := os.Stat(f.path + "-wal")
 	return err == nil && info.Size() == 0
 }
