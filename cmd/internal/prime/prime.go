@@ -1,11 +1,17 @@
-// Package prime is imported to ready the memory that a command is about to use.
-// A short command spends much of its time on the first touch of each page. The
-// package imports little, so it is among the first to be initialized.
+// Package prime readies a process for a short command, which spends much of its
+// time on the first touch of each page, and on switching threads. It imports
+// little, so it is among the first packages to be initialized.
 package prime
 
 import "unsafe"
 
-func init() { touchHeap(growStack(0)) }
+func init() {
+	calmMonitor()
+	touchHeap(growStack(0))
+}
+
+// End undoes what suits only a short command.
+func End() { restoreMonitor() }
 
 // growStack grows the main goroutine's stack to what SQLite will need. To grow a
 // deep stack the runtime must page in the tables of every function on it, which a

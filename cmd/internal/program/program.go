@@ -15,7 +15,7 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	_ "github.com/kioku/kioku/cmd/internal/prime" // a quicker start
+	"github.com/kioku/kioku/cmd/internal/prime"
 	"github.com/kioku/kioku/core/api"
 	"github.com/kioku/kioku/frontends/cli"
 	"github.com/kioku/kioku/frontends/mcp"
@@ -53,6 +53,7 @@ func (p Program) run() int {
 	// then a signal kills, and notes are safe from that too.
 	gcPercent := debug.SetGCPercent(-1)
 	time.AfterFunc(50*time.Millisecond, func() {
+		prime.End()
 		catchSignals()
 		heapFloor = make([]byte, 8<<20)
 		debug.SetGCPercent(gcPercent)

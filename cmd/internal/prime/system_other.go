@@ -3,3 +3,5 @@
 package prime
 
 func touchHeap(uintptr) {}
+func calmMonitor()      {}
+func restoreMonitor()   {}

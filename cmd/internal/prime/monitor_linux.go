@@ -1,0 +1,59 @@
+package prime
+
+import (
+	"os"
+	"strconv"
+	"syscall"
+	"unsafe"
+)
+
+// Scheduling policies, from sched(7). They share a processor equally, but a batch
+// thread that wakes waits for its turn.
+const (
+	normal = 0
+	batch  = 3
+)
+
+// calmed is set if threads may have a policy that was not the user's choice.
+var calmed bool
+
+// calmMonitor keeps the runtime's monitor thread from interrupting the command.
+// For its first milliseconds the monitor wakes as often as the system lets it, and
+// in a virtual machine Linux tends to wake it on the processor that is in use.
+func calmMonitor() {
+	// Some system call filters kill a process that sets a policy.
+	if filter, _, _ := syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_GET_SECCOMP, 0, 0); filter != 0 {
+		return
+	}
+	// The monitor is the first thread that the runtime starts, and IDs are given in order.
+	pid := syscall.Getpid()
+	for thread := pid + 1; thread <= pid+64; thread++ {
+		if ours := syscall.Tgkill(pid, thread, 0) == nil; ours { // signal 0 only asks
+			calmed = swapPolicy(thread, normal, batch)
+			return
+		}
+	}
+}
+
+// restoreMonitor undoes calmMonitor, also in the threads that have inherited its policy.
+func restoreMonitor() {
+	for again := calmed; again; {
+		again = false
+		threads, _ := os.ReadDir("/proc/self/task") // the policy does little harm if it stays
+		for _, t := range threads {
+			if thread, err := strconv.Atoi(t.Name()); err == nil && swapPolicy(thread, batch, normal) {
+				again = true // it may have just started another
+			}
+		}
+	}
+}
+
+// swapPolicy changes a thread's policy if it is the old one, and reports whether it did.
+func swapPolicy(thread int, old, policy uintptr) bool {
+	if now, _, _ := syscall.RawSyscall(syscall.SYS_SCHED_GETSCHEDULER, uintptr(thread), 0, 0); now != old {
+		return false
+	}
+	var priority int32
+	_, _, errno := syscall.RawSyscall(syscall.SYS_SCHED_SETSCHEDULER, uintptr(thread), policy, uintptr(unsafe.Pointer(&priority)))
+	return errno == 0
+}
