@@ -13,7 +13,7 @@ func (k *call) warm(api.Origin) (res struct{}, err error) {
 	if err != nil {
 		return res, err
 	}
-	query := ""
+	title := ""
 	for _, sel := range selections {
 		if err := sel.shelf.Watch(k.ctx); err != nil {
 			return res, err
@@ -30,11 +30,16 @@ func (k *call) warm(api.Origin) (res struct{}, err error) {
 				return res, err
 			}
 			if n := sel.load(entries[0]); n != nil {
-				query, room = n.Text.Title, room-len(n.Page().Folded)
+				title, room = n.Text.Title, room-len(n.Page().Folded)
 			}
 		}
 	}
-	// A first search pages in its code, and prepares its statements.
-	_, err = k.relevant(api.SearchRequest{Query: query}, defaultLimit)
-	return res, err
+	// A first search pages in its code, and prepares its statements. Part of a
+	// word, as of "example", takes other ones than whole words do.
+	for _, query := range []string{title, "xamp"} {
+		if _, err := k.relevant(api.SearchRequest{Query: query}, defaultLimit); err != nil {
+			return res, err
+		}
+	}
+	return res, nil
 }

@@ -13,10 +13,12 @@ func init() {
 // End undoes what suits only a short command.
 func End() { restoreMonitor() }
 
-// growStack grows the main goroutine's stack to what SQLite will need. To grow a
-// deep stack the runtime must page in the tables of every function on it, which a
-// command would do several times over. The result is an address in the new stack,
-// which is the newest part of the heap.
+// GrowStack grows the goroutine's stack to what SQLite will need, while it is
+// shallow. To grow a deep one the runtime must read the tables of every function
+// on it, which a call would do several times over.
+func GrowStack() { growStack(0) }
+
+// growStack returns an address in the new stack, which is the newest part of the heap.
 //
 //go:noinline
 func growStack(i int) uintptr {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"syscall"
@@ -57,6 +58,7 @@ func (p Program) run() int {
 		catchSignals()
 		heapFloor = make([]byte, 8<<20)
 		debug.SetGCPercent(gcPercent)
+		runtime.GC() // one is due, and would otherwise hold up a server's first call
 	})
 
 	env := environment()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/kioku/kioku/cmd/internal/prime"
 	"github.com/kioku/kioku/core/api"
 )
 
@@ -20,6 +21,7 @@ func (l *lazyService) Do(ctx context.Context, op string, req api.Request, res an
 	if err != nil {
 		return err
 	}
+	prime.GrowStack() // a server makes each call on a new goroutine
 	return svc.Do(ctx, op, req, res)
 }
 
