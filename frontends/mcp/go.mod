@@ -3,7 +3,7 @@ module github.com/kioku/kioku/frontends/mcp
 go 1.26.0
 
 require (
-	github.com/modelcontextprotocol/go-sdk v1.8.0
+	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/kioku/kioku/core v0.0.0
 )
 

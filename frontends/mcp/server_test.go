@@ -242,6 +242,13 @@ func TestServe_AnswersAllBeforeItEnds(t *testing.T) {
 	}
 }
 
+func TestServe_KeepsLargeIDsExact(t *testing.T) {
+	const id = "9007199254740993" // the first integer that a float64 lacks
+	if responses := exchange(t, nil, Config{}, `{"jsonrpc":"2.0","id":`+id+`,"method":"ping"}`); responses[id].Result == nil {
+		t.Errorf("%+v", responses)
+	}
+}
+
 func FuzzServe(f *testing.F) {
 	f.Add(`{"content":"c","tags":"[1,null]","sources":"{}","pinned":"t"}`)
 	f.Add(` "{\"content\": [ ] }" `)

@@ -106,7 +106,7 @@ func (c *lineConn) accept(line []byte) jsonrpc.Message {
 	if len(line) == 0 {
 		return nil
 	}
-	msg, err := decode(line)
+	msg, err := jsonrpc.DecodeMessage(line)
 	if err != nil {
 		// The decoder's own error quotes the line, which may hold a secret.
 		var o outline
@@ -127,21 +127,6 @@ func (c *lineConn) accept(line []byte) jsonrpc.Message {
 		}
 	}
 	return msg
-}
-
-// decode is [jsonrpc.DecodeMessage], without the 64 KiB of garbage that it makes
-// of every request, which is a quarter of all that a search allocates.
-func decode(line []byte) (jsonrpc.Message, error) {
-	var req struct {
-		JSONRPC, Method string
-		ID              any
-		Params          json.RawMessage
-	}
-	if json.Unmarshal(line, &req) != nil || req.JSONRPC != "2.0" || req.Method == "" {
-		return jsonrpc.DecodeMessage(line)
-	}
-	id, err := jsonrpc.MakeID(req.ID)
-	return &jsonrpc.Request{ID: id, Method: req.Method, Params: req.Params}, err
 }
 
 func (c *lineConn) refuse(id json.RawMessage, code int, message string) {
