@@ -28,7 +28,7 @@ func calmMonitor() {
 	// The monitor is the first thread that the runtime starts, and IDs are given in order.
 	pid := syscall.Getpid()
 	for thread := pid + 1; thread <= pid+64; thread++ {
-		if ours := syscall.Tgkill(pid, thread, 0) == nil; ours { // signal 0 only asks
+		if ours(thread) {
 			calmed = swapPolicy(thread, normal, batch)
 			return
 		}
@@ -37,16 +37,19 @@ func calmMonitor() {
 
 // restoreMonitor undoes calmMonitor, also in the threads that have inherited its policy.
 func restoreMonitor() {
-	for again := calmed; again; {
-		again = false
+	for calmed {
+		calmed = false
 		threads, _ := os.ReadDir("/proc/self/task") // the policy does little harm if it stays
 		for _, t := range threads {
-			if thread, err := strconv.Atoi(t.Name()); err == nil && swapPolicy(thread, batch, normal) {
-				again = true // it may have just started another
+			if thread, err := strconv.Atoi(t.Name()); err == nil && ours(thread) && swapPolicy(thread, batch, normal) {
+				calmed = true // it may have just started another
 			}
 		}
 	}
 }
+
+// ours reports whether a thread is this process's. Signal 0 only asks.
+func ours(thread int) bool { return syscall.Tgkill(syscall.Getpid(), thread, 0) == nil }
 
 // swapPolicy changes a thread's policy if it is the old one, and reports whether it did.
 func swapPolicy(thread int, old, policy uintptr) bool {
