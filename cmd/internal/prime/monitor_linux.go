@@ -1,7 +1,9 @@
 package prime
 
 import (
+	"bytes"
 	"os"
+	"runtime"
 	"strconv"
 	"syscall"
 	"unsafe"
@@ -21,8 +23,7 @@ var calmed bool
 // For its first milliseconds the monitor wakes as often as the system lets it, and
 // in a virtual machine Linux tends to wake it on the processor that is in use.
 func calmMonitor() {
-	// Some system call filters kill a process that sets a policy.
-	if filter, _, _ := syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_GET_SECCOMP, 0, 0); filter != 0 {
+	if filtered() || busy() {
 		return
 	}
 	// The monitor is the first thread that the runtime starts, and IDs are given in order.
@@ -46,6 +47,27 @@ func restoreMonitor() {
 			}
 		}
 	}
+}
+
+// filtered reports whether system calls are. Some filters kill a process that sets a policy.
+func filtered() bool {
+	mode, _, _ := syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_GET_SECCOMP, 0, 0)
+	return mode != 0
+}
+
+// busy reports whether threads are waiting for a processor. A command is then
+// slower with a calm monitor.
+func busy() bool {
+	fd, err := syscall.Open("/proc/loadavg", syscall.O_RDONLY|syscall.O_CLOEXEC, 0) // os.Open would start the poller
+	if err != nil {
+		return true
+	}
+	defer syscall.Close(fd)
+	var line [64]byte // as "0.20 0.18 0.12 1/80 11206", where 1 thread can run
+	_, _ = syscall.Read(fd, line[:])
+	before, _, _ := bytes.Cut(line[:], []byte("/"))
+	runnable, err := strconv.Atoi(string(before[bytes.LastIndexByte(before, ' ')+1:]))
+	return err != nil || runnable > runtime.NumCPU()
 }
 
 // ours reports whether a thread is this process's. Signal 0 only asks.

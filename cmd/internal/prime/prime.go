@@ -3,11 +3,9 @@
 // little, so it is among the first packages to be initialized.
 package prime
 
-import "unsafe"
-
 func init() {
 	calmMonitor()
-	touchHeap(growStack(0))
+	GrowStack()
 }
 
 // End undoes what suits only a short command.
@@ -16,12 +14,15 @@ func End() { restoreMonitor() }
 // GrowStack grows the goroutine's stack to what SQLite will need, while it is
 // shallow. To grow a deep one the runtime must read the tables of every function
 // on it, which a call would do several times over.
-func GrowStack() { growStack(0) }
+func GrowStack() { reserve(-1) }
 
-// growStack returns an address in the new stack, which is the newest part of the heap.
+// reserve has a large frame, and touches it only if i is an index.
 //
 //go:noinline
-func growStack(i int) uintptr {
+func reserve(i int) byte {
+	if i < 0 {
+		return 0
+	}
 	var room [40 << 10]byte
-	return uintptr(unsafe.Pointer(&room[i]))
+	return room[i]
 }

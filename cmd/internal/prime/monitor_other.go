@@ -1,0 +1,6 @@
+//go:build !linux
+
+package prime
+
+func calmMonitor()    {}
+func restoreMonitor() {}

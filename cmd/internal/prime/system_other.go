@@ -1,7 +1,0 @@
-//go:build !linux
-
-package prime
-
-func touchHeap(uintptr) {}
-func calmMonitor()      {}
-func restoreMonitor()   {}
