@@ -23,17 +23,19 @@ var calmed bool
 // For its first milliseconds the monitor wakes as often as the system lets it, and
 // in a virtual machine Linux tends to wake it on the processor that is in use.
 func calmMonitor() {
-	if filtered() || busy() {
-		return
-	}
-	// The monitor is the first thread that the runtime starts, and IDs are given in order.
+	calmed = !filtered() && !busy() && batchMonitor()
+}
+
+// batchMonitor makes the monitor a batch thread, and reports whether it did. That is
+// the first thread that the runtime starts, and IDs are given in order.
+func batchMonitor() bool {
 	pid := syscall.Getpid()
 	for thread := pid + 1; thread <= pid+64; thread++ {
 		if ours(thread) {
-			calmed = swapPolicy(thread, normal, batch)
-			return
+			return swapPolicy(thread, normal, batch)
 		}
 	}
+	return false
 }
 
 // restoreMonitor undoes calmMonitor, also in the threads that have inherited its policy.
@@ -49,7 +51,7 @@ func restoreMonitor() {
 	}
 }
 
-// filtered reports whether system calls are. Some filters kill a process that sets a policy.
+// filtered reports whether system calls pass a filter, which may kill a process that sets a policy.
 func filtered() bool {
 	mode, _, _ := syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_GET_SECCOMP, 0, 0)
 	return mode != 0

@@ -27,7 +27,8 @@ func batchThreads(t *testing.T) (n int) {
 }
 
 func TestEnd_restoresEveryThread(t *testing.T) {
-	if !calmed {
+	End() // what the start did depends on how busy the machine was
+	if calmed = !filtered() && batchMonitor(); !calmed {
 		t.Skip("the monitor's policy cannot be set here")
 	}
 	if batchThreads(t) == 0 {
