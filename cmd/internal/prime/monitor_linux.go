@@ -40,12 +40,12 @@ func batchMonitor() bool {
 
 // restoreMonitor undoes calmMonitor, also in the threads that have inherited its policy.
 func restoreMonitor() {
-	for calmed {
-		calmed = false
+	for again := calmed; again; {
+		again = false
 		threads, _ := os.ReadDir("/proc/self/task") // the policy does little harm if it stays
 		for _, t := range threads {
 			if thread, err := strconv.Atoi(t.Name()); err == nil && ours(thread) && swapPolicy(thread, batch, normal) {
-				calmed = true // it may have just started another
+				again = true // it may have just started another
 			}
 		}
 	}
